@@ -1,0 +1,47 @@
+"""The open parts of a ledger, which every layer above this one is handed."""
+
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from turnkeep.errors import LedgerUnavailable
+from turnkeep.feed.announcer import Announcer
+from turnkeep.settings import Settings
+from turnkeep.store import migrate
+from turnkeep.store.database import Database
+from turnkeep.store.objects import Objects
+from turnkeep.store.packs import PackFolder
+
+# Called with the bytes that a capture has copied, and the bytes that it has to copy in all.
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    db: Database
+    objects: Objects
+    # Whose folders this process can reach.
+    host: str
+    progress: Progress | None
+    announcer: Announcer = field(default_factory=Announcer)
+
+    @classmethod
+    def open(cls, settings: Settings, progress: Progress | None) -> "Context":
+        try:
+            settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (settings.home / "locks").mkdir(exist_ok=True)
+        except OSError as error:
+            raise LedgerUnavailable(
+                f"Can't use {settings.home} as the ledger's home: {error.strerror}. "
+                "Set TURNKEEP_HOME to a folder that you can write."
+            ) from None
+        db = Database(settings)
+        try:
+            ledger_id = migrate.prepare(db, settings)
+        except BaseException:
+            db.close()
+            raise
+        # An embedded ledger has one host, whatever a laptop calls itself on today's network.
+        host = "" if db.file else settings.host_name or socket.gethostname()
+        return cls(settings, db, Objects(db, PackFolder.of(settings, ledger_id)), host, progress)

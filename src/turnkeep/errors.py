@@ -1,0 +1,64 @@
+"""One class per cause. Each message names the cause and, where there is one, the way out."""
+
+
+class TurnkeepError(Exception):
+    """The base of everything that turnkeep raises on purpose."""
+
+    exit_code = 1
+
+
+class InvalidInput(TurnkeepError, ValueError):
+    """An argument, a setting or a file that the user wrote can't be used."""
+
+    exit_code = 2
+
+
+class NotFound(TurnkeepError, LookupError):
+    """No such quest, workspace, turn or path."""
+
+
+class SlotBusy(TurnkeepError):
+    """Another turn holds the workspace's slot."""
+
+    exit_code = 75
+
+
+class SlotLost(TurnkeepError):
+    """The slot went to a contender, so its former holder may write nothing."""
+
+
+class CaptureFailed(TurnkeepError):
+    """The outputs could not be seen or stored. No row changed."""
+
+
+class ContentUnavailable(TurnkeepError):
+    """The ledger knows the file but does not hold its bytes."""
+
+
+class DamagedObject(ContentUnavailable):
+    """Stored bytes are missing or no longer match their hash."""
+
+
+class ObjectsCollected(CaptureFailed):
+    """Objects that a writer relied on were removed before it could commit."""
+
+
+class LedgerUnavailable(TurnkeepError):
+    """The database or the object store can't be reached, read or written."""
+
+
+class LedgerBusy(LedgerUnavailable):
+    """Another process has kept the database locked for too long."""
+
+    exit_code = 75
+
+
+class LedgerTooNew(LedgerUnavailable):
+    """A later version of turnkeep wrote this ledger."""
+
+
+def describe(error: BaseException) -> str:
+    """Say in one phrase what went wrong, for a warning or a turn's `error`."""
+    if isinstance(error, TurnkeepError):
+        return str(error)
+    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__

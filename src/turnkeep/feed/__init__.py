@@ -1,0 +1,1 @@
+"""A quest's events: drafting them, announcing them after the commit, and following them."""

@@ -1,0 +1,23 @@
+"""What each type of event says."""
+
+from typing import Literal
+
+from turnkeep.model import Artifact, Turn
+from turnkeep.store.events import Draft
+
+ARTIFACTS_PER_CAPTURE = 50
+
+
+def turn_started(turn: Turn) -> Draft:
+    return "turn_started", turn.to_json()
+
+
+def artifact(subject: Artifact) -> Draft:
+    data = subject.to_json()
+    data["artifact_type"] = data.pop("type")  # `type` is the event's own.
+    return "artifact", data
+
+
+def turn_captured(type_: Literal["turn_ended", "turn_updated"], turn: Turn, omitted: int) -> Draft:
+    """Closes a capture's events. `omitted` counts the changed artifacts that got no event."""
+    return type_, {**turn.to_json(), "omitted": omitted}

@@ -1,0 +1,181 @@
+"""What the library returns. `to_json` gives the form that every front shares."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Literal
+
+from turnkeep import names
+
+TurnKind = Literal["agent", "external", "restore"]
+CaptureState = Literal["pending", "complete", "partial", "failed"]
+ChangeKind = Literal["added", "modified", "deleted", "renamed"]
+
+_PATH_FIELDS = {"path", "old_path", "root", "outputs", "summary_path"}
+
+
+class Outcome(StrEnum):
+    """How a turn ended."""
+
+    SUCCESS = "success"
+    FAILURE = "failure"
+    EXCEPTION = "exception"
+    INTERRUPTED = "interrupted"
+    CANCELLED = "cancelled"
+    DEADLINE = "deadline"
+    SANDBOX_ERROR = "sandbox_error"
+    NO_RESPONSE = "no_response"
+    AWAITING_APPROVAL = "awaiting_approval"
+    BUDGET_TIMEOUT = "budget_timeout"
+    ABANDONED = "abandoned"
+
+
+@dataclass(frozen=True)
+class Model:
+    def to_json(self) -> dict[str, Any]:
+        """This object as plain data, with paths escaped and times in RFC 3339."""
+        return {
+            each.name: _plain(getattr(self, each.name), is_path=each.name in _PATH_FIELDS)
+            for each in fields(self)
+            if not each.name.startswith("_")
+        }
+
+
+def _plain(value: object, *, is_path: bool = False) -> Any:
+    match value:
+        case Model():
+            return value.to_json()
+        case datetime():
+            return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        case tuple():
+            return [_plain(item) for item in value]
+        case str():
+            return names.escape(value) if is_path else str(value)
+    return value
+
+
+@dataclass(frozen=True)
+class Gap(Model):
+    """A path that a capture could not see or store."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Ignored(Model):
+    """A path that is hidden from captures."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Change(Model):
+    """What happened to one file or link."""
+
+    path: str
+    change: ChangeKind
+    old_path: str | None = None
+
+
+@dataclass(frozen=True)
+class Turn(Model):
+    """One stretch of work, as it stood when it was read."""
+
+    index: int
+    kind: TurnKind
+    outcome: Outcome | None
+    capture: CaptureState
+    capture_error: str | None
+    gaps: tuple[Gap, ...]
+    gap_count: int
+    uncertain: str | None
+    warnings: tuple[str, ...]
+    change_counts: Mapping[ChangeKind, int]
+    workspace: str
+    ref: str | None
+    prompt: str | None
+    message: str | None
+    error: str | None
+    exit_code: int | None
+    metadata: Mapping[str, Any]
+    started_at: datetime
+    ended_at: datetime | None
+    _read_changes: Callable[[], list[Change]] | None = field(
+        default=None, repr=False, compare=False
+    )
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """The turn's net changes, by path. Read from the ledger on first use."""
+        assert self._read_changes, "a turn leaves the library through history.reading"
+        return self._read_changes()
+
+
+@dataclass(frozen=True)
+class Artifact(Model):
+    """A top-level entry of the outputs."""
+
+    id: str
+    path: str
+    type: str
+    version: int
+    turn_index: int
+    turn_ref: str | None
+    size_bytes: int
+    content_hash: str | None
+    stored: bool
+    deleted: bool
+    workspace: str
+
+    @property
+    def name(self) -> str:
+        return self.path
+
+    def to_json(self) -> dict[str, Any]:
+        return {**super().to_json(), "name": names.escape(self.name)}
+
+
+@dataclass(frozen=True)
+class Event(Model):
+    """One row of a quest's feed. `data` holds the JSON fields of its subject."""
+
+    seq: int
+    type: str
+    at: datetime
+    data: Mapping[str, Any]
+
+    def to_json(self) -> dict[str, Any]:
+        own = {"seq": self.seq, "type": self.type, "at": _plain(self.at)}
+        return own | {key: value for key, value in self.data.items() if key not in own}
+
+
+@dataclass(frozen=True)
+class QuestOverview(Model):
+    """A quest in the list of all quests."""
+
+    id: str
+    name: str
+    goal: str | None
+    root: str | None
+    summary_path: str | None
+    turn_count: int
+    created_at: datetime
+    active_at: datetime
+
+
+@dataclass(frozen=True)
+class Status(QuestOverview):
+    """Where a quest stands, seen from one of its workspaces."""
+
+    workspace: str
+    outputs: str
+    running: bool
+    last_turn: Turn | None
+    artifact_count: int
+    stored_bytes: int
+    attention: tuple[str, ...]
+    notes: tuple[str, ...]

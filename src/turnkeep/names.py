@@ -1,0 +1,56 @@
+r"""How file names and other outside text are written where only text may go.
+
+A name is bytes. In memory it is a `str` as `os.fsdecode` gives it. Everywhere else it has one
+reversible escape: `\xNN` stands for the byte NN. A backslash is escaped only where it would be read
+as such an escape, so nearly every name stands for itself.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+
+_LOOKS_ESCAPED = re.compile(rb"\\(?=x[0-9a-f]{2})")
+_ESCAPE = re.compile(rb"\\x([0-9a-f]{2})")
+# Controls, line separators, direction overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def escape(path: str) -> str:
+    """A path as valid Unicode, for JSON and URLs."""
+    return _LOOKS_ESCAPED.sub(rb"\\x5c", os.fsencode(path)).decode("utf-8", "backslashreplace")
+
+
+def unescape(text: str) -> str:
+    """The path that `escape` or `display` wrote as `text`."""
+    raw = text.encode("utf-8", "surrogateescape")
+    return os.fsdecode(_ESCAPE.sub(lambda match: bytes([int(match[1], 16)]), raw))
+
+
+def display(path: str) -> str:
+    """A path on one line, with nothing in it that a terminal would obey."""
+    return printable(escape(path))
+
+
+def some(paths: Sequence[str], limit: int = 3) -> str:
+    """The first few of `paths`, for a message."""
+    more = f" and {len(paths) - limit:,} more" if len(paths) > limit else ""
+    return ", ".join(map(display, paths[:limit])) + more
+
+
+def printable(text: str) -> str:
+    """`text` with every control character, the newline included, spelled out."""
+    return _UNPRINTABLE.sub(
+        lambda match: "".join(rf"\x{byte:02x}" for byte in match[0].encode(errors="surrogatepass")),
+        text,
+    )
+
+
+def one_line(text: str, limit: int) -> str:
+    """Prose folded onto one printable line, and cut to `limit` characters."""
+    line = printable(" ".join(text.split(maxsplit=limit)[:limit])[: limit + 1])
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def storable(text: str) -> str:
+    """Prose that both databases accept: no NUL, no lone surrogate."""
+    return text.encode("utf-8", "backslashreplace").decode().replace("\0", r"\x00")

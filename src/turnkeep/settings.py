@@ -1,0 +1,158 @@
+"""Settings: `turnkeep.toml` in the ledger's home, each key overridden by `TURNKEEP_<KEY>`."""
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+from turnkeep import units
+from turnkeep.errors import InvalidInput
+from turnkeep.units import GIB
+
+PREFIX = "TURNKEEP_"
+
+
+def _whole_number(text: str) -> int:
+    if not text.strip().replace("_", "").isdecimal() or int(text) < 1:
+        raise InvalidInput(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _period(text: str) -> float:
+    if not (seconds := units.parse_duration(text)):
+        raise InvalidInput("it must be more than 0")
+    return seconds
+
+
+def _switch(text: str) -> bool:
+    word = text.strip().lower()
+    if word not in ("true", "1", "yes", "on", "false", "0", "no", "off"):
+        raise InvalidInput(f"{text!r} is neither true nor false")
+    return word in ("true", "1", "yes", "on")
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text not in choices:
+            raise InvalidInput(f"{text!r} is not one of {', '.join(choices)}")
+        return text
+
+    return parse
+
+
+def _url(*starts: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if not text.startswith(starts):  # The value is not repeated: it may hold a password.
+            raise InvalidInput(f"it must start with {' or '.join(starts)}")
+        return text
+
+    return parse
+
+
+Count = Annotated[int, _whole_number]
+Period = Annotated[float, _period]
+Seconds = Annotated[float, units.parse_duration]
+Size = Annotated[int, units.parse_size]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every setting, with its parser and default. `docs/settings.md` says what each one does."""
+
+    home: Path
+    database_url: Annotated[
+        str, _url("postgresql://", "postgres://", "postgresql+psycopg://", "sqlite:///")
+    ] = field(default="", repr=False)
+    redis_url: Annotated[str, _url("redis://", "rediss://", "unix://")] = field(
+        default="", repr=False
+    )
+    objects_url: Annotated[str, _url("/", "file:///")] = ""
+    host_name: Annotated[str, str] = ""
+    read_visibility_mode: Annotated[str, _one_of("independent", "shared_across_quests")] = (
+        "independent"
+    )
+    strict: Annotated[bool, _switch] = False
+
+    max_entries: Count = 1_000_000
+    max_depth: Count = 128
+    walk_seconds: Period = 30
+    copy_seconds: Period = 60
+    max_file_bytes: Size = 2 * GIB
+    max_quest_bytes: Size = 20 * GIB
+    min_free_bytes: Size = GIB
+
+    lease_seconds: Period = 60
+    wait_seconds: Seconds = 10
+    busy_seconds: Period = 30
+    capture_interval_seconds: Period = 600
+    stop_grace_seconds: Seconds = 5
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    setting.name: Settings.__annotations__[setting.name].__metadata__[0]
+    for setting in fields(Settings)
+    if setting.name != "home"
+}
+
+
+def load(home: str | os.PathLike[str] | None, overrides: Mapping[str, object]) -> Settings:
+    """Read the file, then the environment, then `overrides`; the last to name a key wins."""
+    folder = Path(home or os.environ.get(PREFIX + "HOME") or _default_home()).expanduser().resolve()
+    file = folder / "turnkeep.toml"
+    given = [
+        *((key, value, f"{key} in {file}") for key, value in _read(file).items()),
+        *((key, value, PREFIX + key.upper()) for key, value in _environment().items()),
+        *((key, value, key) for key, value in overrides.items() if value is not None),
+    ]
+    return Settings(folder, **{key: _parse(key, value, origin) for key, value, origin in given})
+
+
+def _default_home() -> str:
+    import platformdirs
+
+    return platformdirs.user_data_dir("turnkeep")
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except UnicodeError:
+        raise InvalidInput(f"{file} is not UTF-8 text; save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InvalidInput(f"Can't read {file}: {error}") from None
+
+
+def _environment() -> dict[str, str]:
+    """The variables that are settings, or misspelled ones.
+
+    Others pass, since we don't own the prefix: Kubernetes sets TURNKEEP_PORT in every pod beside a
+    service of that name.
+    """
+    values = {
+        name.removeprefix(PREFIX).lower(): value
+        for name, value in os.environ.items()
+        if name.startswith(PREFIX) and name != PREFIX + "HOME" and value
+    }
+    return {key: value for key, value in values.items() if key in _PARSERS or _nearest(key)}
+
+
+def _parse(key: str, value: object, origin: str) -> Any:
+    if key not in _PARSERS:
+        hint = f" Did you mean {nearest}?" if (nearest := _nearest(key)) else ""
+        raise InvalidInput(f"Unknown setting {origin}.{hint}")
+    if not isinstance(value, str | int | float | os.PathLike):
+        raise InvalidInput(f"Bad value for {origin}: it must be a single value.")
+    try:
+        return _PARSERS[key](f"{value:.9f}" if isinstance(value, float) else str(value))
+    except ValueError as error:
+        raise InvalidInput(f"Bad value for {origin}: {error}.") from None
+
+
+def _nearest(key: str) -> str | None:
+    import difflib
+
+    return next(iter(difflib.get_close_matches(key.lower(), _PARSERS, n=1, cutoff=0.8)), None)

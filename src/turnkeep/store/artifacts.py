@@ -1,0 +1,112 @@
+"""The artifact index: one row for each top-level name that a workspace has ever held."""
+
+import hashlib
+from collections.abc import Sequence
+from os import fsencode
+from typing import Any, Literal, NamedTuple
+
+import sqlalchemy as sa
+
+from turnkeep.model import Artifact
+from turnkeep.store.database import Tx, batches, execute_many, insert_sql, is_sqlite
+from turnkeep.store.schema import artifacts, turns
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Kind
+
+State = Literal["present", "deleted", "hidden"]
+
+
+class ArtifactRow(NamedTuple):
+    name: str
+    state: State
+    kind: Kind
+    type: str
+    version: int
+    size: int
+    digest: bytes
+    stored: bool
+
+
+_COLUMNS = [artifacts.c[name] for name in ArtifactRow._fields]
+_UPSERT = f"{insert_sql(artifacts)} ON CONFLICT (workspace_id, name) DO UPDATE SET " + ", ".join(
+    f"{column.name} = excluded.{column.name}" for column in artifacts.c if not column.primary_key
+)
+
+
+def named(tx: Tx, workspace_id: int, names: Sequence[str]) -> dict[str, ArtifactRow]:
+    query = sa.select(*_COLUMNS).where(artifacts.c.workspace_id == workspace_id)
+    return {
+        row.name: ArtifactRow(*row)
+        for batch in batches(names)
+        for row in tx.execute(query.where(artifacts.c.name.in_(batch)))
+    }
+
+
+def save(tx: Tx, workspace_id: int, turn_index: int, rows: Sequence[ArtifactRow]) -> None:
+    execute_many(
+        tx,
+        _UPSERT,
+        [
+            (workspace_id, fsencode(row.name), *row[1:5], turn_index, *row[5:])
+            for row in rows
+            if row.state != "deleted"
+        ],
+    )
+    if gone := [fsencode(row.name) for row in rows if row.state == "deleted"]:
+        tx.execute(
+            sa.update(artifacts)
+            .where(artifacts.c.workspace_id == workspace_id, _name_among(tx, gone))
+            .values(state="deleted", turn_index=turn_index)
+        )
+
+
+def _name_among(tx: Tx, names: list[bytes]) -> sa.TextClause:
+    """A test for any number of names in one parameter. Both databases limit how many there are."""
+    if not is_sqlite(tx):
+        return sa.text("name = ANY(:names)").bindparams(names=names)
+    in_hex = '["' + '","'.join(name.hex().upper() for name in names) + '"]'
+    return sa.text("hex(name) IN (SELECT value FROM json_each(:names))").bindparams(names=in_hex)
+
+
+def by_name(tx: Tx, workspace: Workspace, *, deleted: bool) -> list[Artifact]:
+    states = ["present", "deleted"] if deleted else ["present"]
+    query = _select(workspace).where(artifacts.c.state.in_(states)).order_by(artifacts.c.name)
+    return _artifacts(tx, workspace, query)
+
+
+def newest(tx: Tx, workspace: Workspace, limit: int) -> list[Artifact]:
+    order = (artifacts.c.turn_index.desc(), artifacts.c.name.desc())
+    query = _select(workspace).where(artifacts.c.state == "present").order_by(*order)
+    return _artifacts(tx, workspace, query.limit(limit))
+
+
+def public(workspace: Workspace, row: ArtifactRow, turn_index: int, ref: str | None) -> Artifact:
+    identity = fsencode(f"{workspace.quest_id}/{workspace.id}/{row.name}")
+    return Artifact(
+        id=hashlib.sha256(identity).hexdigest()[:24],
+        path=row.name,
+        type=row.type,
+        version=row.version,
+        turn_index=turn_index,
+        turn_ref=ref,
+        size_bytes=row.size,
+        content_hash=row.digest.hex() if row.stored else None,
+        stored=row.stored,
+        deleted=row.state == "deleted",
+        workspace=workspace.name,
+    )
+
+
+def _select(workspace: Workspace) -> sa.Select[*tuple[Any, ...]]:
+    ref = sa.select(turns.c.ref).where(
+        turns.c.quest_id == workspace.quest_id, turns.c.number == artifacts.c.turn_index
+    )
+    query = sa.select(*_COLUMNS, artifacts.c.turn_index, ref.scalar_subquery())
+    return query.where(artifacts.c.workspace_id == workspace.id)
+
+
+def _artifacts(tx: Tx, workspace: Workspace, query: sa.Select[*tuple[Any, ...]]) -> list[Artifact]:
+    return [
+        public(workspace, ArtifactRow(*row), turn_index, ref)
+        for *row, turn_index, ref in tx.execute(query)
+    ]

@@ -1,0 +1,49 @@
+"""Captures: the points in a workspace's history, numbered from 1."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from turnkeep.model import Gap
+from turnkeep.store.database import Tx
+from turnkeep.store.schema import captures
+
+
+def add(
+    tx: Tx,
+    workspace_id: int,
+    number: int,
+    *,
+    turn_index: int,
+    gaps: Iterable[Gap],
+    rules: Mapping[str, Any],
+) -> None:
+    key = {"workspace_id": workspace_id, "number": number, "turn_index": turn_index}
+    pairs = [(gap.path, gap.reason) for gap in gaps]
+    tx.execute(sa.insert(captures), {**key, "at": datetime.now(UTC), "gaps": pairs, "rules": rules})
+
+
+def gaps(tx: Tx, workspace_id: int, number: int) -> list[Gap]:
+    return [Gap(*pair) for pair in _field(tx, workspace_id, number, captures.c.gaps) or ()]
+
+
+def of_turn(tx: Tx, workspace_id: int, turn_index: int) -> list[int]:
+    query = sa.select(captures.c.number).where(
+        captures.c.workspace_id == workspace_id, captures.c.turn_index == turn_index
+    )
+    return sorted(tx.execute(query).scalars())
+
+
+def as_of_turn(tx: Tx, workspace_id: int, turn_index: int) -> int:
+    """The workspace's last capture for a turn up to `turn_index`, or 0, the empty tree."""
+    query = sa.select(sa.func.max(captures.c.number)).where(
+        captures.c.workspace_id == workspace_id, captures.c.turn_index <= turn_index
+    )
+    return tx.execute(query).scalar() or 0
+
+
+def _field(tx: Tx, workspace_id: int, number: int, column: sa.Column[Any]) -> Any:
+    key = (captures.c.workspace_id == workspace_id, captures.c.number == number)
+    return tx.execute(sa.select(column).where(*key)).scalar()

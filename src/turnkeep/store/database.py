@@ -1,0 +1,159 @@
+"""Connections and transactions. Most of what differs between SQLite and PostgreSQL is here."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+
+from turnkeep.errors import InvalidInput, LedgerBusy, LedgerUnavailable, TurnkeepError
+from turnkeep.settings import Settings
+
+Tx: TypeAlias = sa.Connection
+T = TypeVar("T")
+
+POSTGRES_SCHEMA = "turnkeep"
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self._busy_seconds = settings.busy_seconds
+        url = _url(settings)
+        self.file = Path(url.database or "") if url.drivername == "sqlite" else None
+        if self.file:
+            self._name = str(self.file)
+            self._engine = _sqlite(url, settings)
+            # Taking the write lock at the start lets a writer wait for it. Upgrading later can't.
+            self._begin_read, self._begin_write = "BEGIN", "BEGIN IMMEDIATE"
+        else:
+            self._name = url.set(drivername="postgresql", query={}).render_as_string()
+            self._engine = _postgres(url)
+            self._begin_read, self._begin_write = _postgres_preambles(settings)
+
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
+        """A transaction that sees one snapshot."""
+        with self.connect() as tx, tx.begin():
+            tx.exec_driver_sql(self._begin_read)
+            yield tx
+
+    @contextmanager
+    def write(self) -> Iterator[Tx]:
+        """A transaction that commits, durably, unless its block raises."""
+        with self.connect() as tx, tx.begin():
+            tx.exec_driver_sql(self._begin_write)
+            yield tx
+
+    @contextmanager
+    def connect(self) -> Iterator[Tx]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except IntegrityError:
+            raise
+        except DBAPIError as error:
+            raise self._explain(error) from error
+        except sa.exc.TimeoutError as error:
+            raise LedgerBusy(f"Every connection to {self._name} is in use.") from error
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _explain(self, error: DBAPIError) -> TurnkeepError:
+        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", "")
+        if str(code).startswith(("SQLITE_BUSY", "55P03")):
+            return LedgerBusy(
+                f"The ledger is busy: another process has kept {self._name} locked for over "
+                f"{self._busy_seconds:g} s (busy_seconds). Resume or end that process."
+            )
+        cause = str(error.orig).partition("\n")[0]
+        return LedgerUnavailable(f"Can't use the ledger's database at {self._name}: {cause}")
+
+
+def _url(settings: Settings) -> sa.URL:
+    if not settings.database_url:
+        return sa.URL.create("sqlite", database=str(settings.home / "ledger.db"))
+    try:
+        url = sa.make_url(settings.database_url)
+    except (ArgumentError, ValueError):
+        raise InvalidInput("Bad value for database_url: it is not a valid URL.") from None
+    if url.drivername == "sqlite":
+        return url.set(database=str((settings.home / (url.database or "ledger.db")).resolve()))
+    return url.set(drivername="postgresql+psycopg")
+
+
+def _sqlite(url: sa.URL, settings: Settings) -> sa.Engine:
+    engine = sa.create_engine(
+        url,
+        max_overflow=-1,
+        connect_args={"timeout": settings.busy_seconds, "isolation_level": None},
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 4194304;"
+        )
+
+    return engine
+
+
+def _postgres(url: sa.URL) -> sa.Engine:
+    try:
+        return sa.create_engine(
+            url.set(query={"connect_timeout": "10", **url.query}),
+            pool_pre_ping=True,
+            max_overflow=15,
+            # A prepared plan made while a table was nearly empty scans it for ever after.
+            connect_args={"prepare_threshold": None},
+        )
+    except ImportError:
+        raise LedgerUnavailable(
+            "PostgreSQL needs an extra: pip install 'turnkeep[postgres]'"
+        ) from None
+
+
+def _postgres_preambles(settings: Settings) -> tuple[str, str]:
+    # Set per transaction and not per session, so that they hold behind a connection pooler.
+    search_path = f"SET LOCAL search_path = {POSTGRES_SCHEMA}"
+    patience = max(round(settings.busy_seconds * 1000), 2)
+    return (
+        f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {search_path}",
+        # A frozen writer is thrown out before those who wait for its locks give up.
+        f"{search_path}; SET LOCAL lock_timeout = {patience}; "
+        f"SET LOCAL idle_in_transaction_session_timeout = {patience // 2}",
+    )
+
+
+def is_sqlite(tx: Tx) -> bool:
+    return tx.dialect.name == "sqlite"
+
+
+def clock(tx: Tx) -> sa.ColumnElement[float]:
+    """The database's time in seconds, which all hosts agree on."""
+    if is_sqlite(tx):
+        return sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Double)
+    return sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
+
+
+def execute_many(tx: Tx, sql: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Run `sql`, with `?` for its parameters, for each row. For bulk work, as it skips Core."""
+    if rows:
+        tx.exec_driver_sql(sql if is_sqlite(tx) else sql.replace("?", "%s"), list(rows))
+
+
+@cache
+def insert_sql(table: sa.Table) -> str:
+    """An INSERT of all of a table's columns, in order, for `execute_many`."""
+    columns = table.columns.keys()
+    return (
+        f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({','.join('?' * len(columns))})"
+    )
+
+
+def batches(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -1,0 +1,139 @@
+"""File history, and the folder signatures that say where it is still current.
+
+Rows that name a capture beyond the workspace's `last_capture` are staged: no reader asks about
+that capture yet. So a large capture can write in many short transactions, and be published by
+advancing one number.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from os import fsdecode, fsencode
+from typing import Any
+
+import sqlalchemy as sa
+
+from turnkeep import tree
+from turnkeep.store.database import Tx, batches, execute_many, insert_sql
+from turnkeep.store.schema import CURRENT, entries, signatures
+from turnkeep.tree import Entry, Transition
+
+_COLUMNS = [entries.c[name] for name in Entry._fields]
+_CURRENT_ROW = f"workspace_id = ? AND until = {CURRENT} AND folder = ? AND name = ?"
+
+
+def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> Iterator[Entry]:
+    """The current entries directly in `folders`. Only for the slot's holder, with none staged."""
+    for keys in batches([_folder_key(folder) for folder in folders]):
+        current = (entries.c.until == CURRENT, entries.c.folder.in_(keys))
+        yield from map(_entry, tx.execute(_select(workspace_id, *current)))
+
+
+def at(tx: Tx, workspace_id: int, path: str, capture: int) -> Entry | None:
+    """The version of `path` that `capture` saw."""
+    folder, name = _key(path)
+    query = (
+        _select(workspace_id, entries.c.folder == folder, entries.c.name == name)
+        .add_columns(entries.c.until)
+        .where(entries.c.since <= capture)
+        .order_by(entries.c.since.desc())
+    )
+    row = tx.execute(query.limit(1)).first()
+    return _entry(row) if row and row.until > capture else None
+
+
+def transitions(tx: Tx, workspace_id: int, capture: int) -> Iterator[Transition]:
+    """What one capture changed."""
+    started = tx.execute(_select(workspace_id, entries.c.since == capture))
+    after = {entry.path: entry for entry in map(_entry, started)}
+    ended = _select(workspace_id, entries.c.until == capture).add_columns(entries.c.hidden)
+    for row in tx.execute(ended):
+        before = _entry(row)
+        yield Transition(before.path, before, after.pop(before.path, None), row.hidden)
+    yield from (Transition(path, None, entry) for path, entry in after.items())
+
+
+def stage(tx: Tx, workspace_id: int, capture: int, changed: Sequence[Transition]) -> None:
+    execute_many(
+        tx,
+        f"UPDATE entries SET until = ?, hidden = ?, stamp = NULL WHERE {_CURRENT_ROW}",
+        [(capture, each.hidden, workspace_id, *_key(each.path)) for each in changed if each.before],
+    )
+    execute_many(
+        tx,
+        insert_sql(entries),
+        [_row(workspace_id, capture, each.after) for each in changed if each.after],
+    )
+
+
+def restamp(tx: Tx, workspace_id: int, unchanged: Sequence[Entry]) -> None:
+    """Note new stat data for unchanged content. True whether or not the capture is published."""
+    execute_many(
+        tx,
+        f"UPDATE entries SET stamp = ?, unstable = ? WHERE {_CURRENT_ROW}",
+        [(each.stamp, each.unstable, workspace_id, *_key(each.path)) for each in unchanged],
+    )
+
+
+def discard_staged(tx: Tx, workspace_id: int, last_capture: int) -> None:
+    """Take back what a capture staged and never published."""
+    mine, staged = entries.c.workspace_id == workspace_id, last_capture + 1
+    tx.execute(sa.delete(entries).where(mine, entries.c.since == staged))
+    reopen = sa.update(entries).values(until=CURRENT, hidden=False)
+    tx.execute(reopen.where(mine, entries.c.until == staged))
+    drop_signatures(tx, workspace_id, since=staged)
+
+
+def load_signatures(tx: Tx, workspace_id: int) -> dict[str, str]:
+    query = sa.select(signatures.c.path, signatures.c.signature)
+    rows = tx.execute(query.where(signatures.c.workspace_id == workspace_id))
+    return {fsdecode(path): signature for path, signature in rows}
+
+
+def sign(tx: Tx, workspace_id: int, capture: int, signed: Sequence[tuple[str, str | None]]) -> None:
+    """Replace the signatures of folders. None leaves a folder without one."""
+    execute_many(
+        tx,
+        "DELETE FROM signatures WHERE workspace_id = ? AND folder = ?",
+        [(workspace_id, _folder_key(path)) for path, _ in signed],
+    )
+    execute_many(
+        tx,
+        insert_sql(signatures),
+        [
+            (workspace_id, _folder_key(path), fsencode(path), signature, capture)
+            for path, signature in signed
+            if signature
+        ],
+    )
+
+
+def drop_signatures(tx: Tx, workspace_id: int, *, since: int = 0) -> None:
+    mine = signatures.c.workspace_id == workspace_id
+    tx.execute(sa.delete(signatures).where(mine, signatures.c.capture >= since))
+
+
+@lru_cache(maxsize=256)
+def _folder_key(folder: str) -> bytes:
+    """A folder's path, hashed: a path may be longer than PostgreSQL can index."""
+    return hashlib.sha256(fsencode(folder)).digest()[:16]
+
+
+def _key(path: str) -> tuple[bytes, bytes]:
+    return _folder_key(tree.parent(path)), fsencode(tree.name(path))
+
+
+def _select(workspace_id: int, *where: sa.ColumnElement[bool]) -> sa.Select[*tuple[Any, ...]]:
+    return sa.select(*_COLUMNS).where(entries.c.workspace_id == workspace_id, *where)
+
+
+def _row(workspace_id: int, capture: int, entry: Entry) -> tuple[Any, ...]:
+    path, kind, size, digest, executable, target, *rest = entry
+    head = (workspace_id, *_key(path), capture, CURRENT, False, fsencode(path))
+    return *head, kind, size, digest, executable, target and fsencode(target), *rest
+
+
+def _entry(row: Sequence[Any]) -> Entry:
+    path, kind, size, digest, executable, target = row[:6]
+    target = target and fsdecode(target)
+    return Entry(fsdecode(path), kind, size, digest, executable, target, *row[6:9])

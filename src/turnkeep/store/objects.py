@@ -1,0 +1,103 @@
+"""The object store: bytes by their SHA-256, checked against it whenever they are read."""
+
+import io
+from bisect import bisect_right
+from hashlib import sha256
+from itertools import accumulate
+from typing import TYPE_CHECKING, BinaryIO
+
+from turnkeep.errors import DamagedObject
+from turnkeep.store import locations
+from turnkeep.store.database import Database
+from turnkeep.store.locations import Location
+from turnkeep.store.packs import PackStore
+from turnkeep.store.writer import MAX_CHUNK, ObjectWriter
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+
+class Objects:
+    def __init__(self, db: Database, packs: PackStore) -> None:
+        self.packs = packs
+        self._db = db
+        # Files that were stored together tend to be read together.
+        self._last_frame: tuple[tuple[str, int], bytes] = (("", 0), b"")
+
+    def writer(self) -> ObjectWriter:
+        return ObjectWriter(self._db, self.packs)
+
+    def open(self, digest: bytes) -> BinaryIO:
+        """A seekable stream that holds one chunk in memory at a time."""
+        with self._db.read() as tx:
+            parts = locations.chunks_of(tx, digest) or [digest]
+            found = locations.locate(tx, parts)
+        if any(part not in found for part in parts):
+            raise DamagedObject(f"Object {digest.hex()[:12]} is missing from the store.")
+        return io.BufferedReader(_Stream(self, [found[part] for part in parts]))
+
+    def read(self, location: Location) -> bytes:
+        """One packed object. If it isn't where it was, it may have been repacked."""
+        while (data := self.read_at(location)) is None:
+            with self._db.read() as tx:
+                moved = locations.locate(tx, [location.digest]).get(location.digest, location)
+            if moved == location:
+                raise DamagedObject(
+                    f"Object {location.digest.hex()[:12]} in pack {location.pack} is missing or "
+                    "damaged."
+                )
+            location = moved
+        return data
+
+    def read_at(self, location: Location) -> bytes | None:
+        """One packed object, or None unless its very bytes are at `location`."""
+        import zstandard
+
+        digest, pack, span = location
+        key, frame = self._last_frame
+        if key != (pack, span.frame_offset):
+            packed = self.packs.get(pack, span.frame_offset, span.frame_size) or b""
+            try:
+                # A bounded read, since a damaged header may claim any size.
+                frame = zstandard.ZstdDecompressor().stream_reader(packed).read(MAX_CHUNK)
+            except zstandard.ZstdError:
+                return None
+        data = frame[span.start : span.start + span.size]
+        if sha256(data).digest() != digest:
+            return None
+        self._last_frame = (pack, span.frame_offset), frame
+        return data
+
+
+class _Stream(io.RawIOBase):
+    def __init__(self, objects: Objects, parts: list[Location]) -> None:
+        self._objects = objects
+        self._parts = parts
+        self._starts = list(accumulate((part.span.size for part in parts), initial=0))
+        self._position = 0
+        self._loaded = (-1, b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._starts[-1])[whence]
+        if position < 0:
+            raise ValueError("negative seek position")
+        self._position = position
+        return position
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        if self._position >= self._starts[-1]:
+            return 0
+        index = bisect_right(self._starts, self._position) - 1
+        if self._loaded[0] != index:
+            self._loaded = index, self._objects.read(self._parts[index])
+        view, start = memoryview(buffer), self._position - self._starts[index]
+        data = self._loaded[1][start : start + len(view)]
+        view[: len(data)] = data
+        self._position += len(data)
+        return len(data)

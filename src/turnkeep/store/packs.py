@@ -1,0 +1,85 @@
+"""Where pack files are kept. A pack is written once, whole, and never changed."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote
+
+from turnkeep.errors import LedgerUnavailable
+from turnkeep.settings import Settings
+
+
+class PackStore(Protocol):
+    def put(self, name: str, data: bytes | bytearray) -> None:
+        """Return only once the pack would survive a power cut."""
+
+    def get(self, name: str, offset: int, size: int) -> bytes | None:
+        """Part of a pack, or None if there is no such pack."""
+
+    def free_bytes(self) -> float: ...
+
+
+def objects_folder(settings: Settings) -> Path:
+    url = settings.objects_url
+    path = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+    return Path(path or settings.home / "objects").resolve()
+
+
+class PackFolder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @classmethod
+    def of(cls, settings: Settings, ledger_id: str) -> "PackFolder":
+        # Under the ledger's id, so that two databases can't take each other's packs for garbage.
+        return cls(objects_folder(settings) / ledger_id)
+
+    def put(self, name: str, data: bytes | bytearray) -> None:
+        # No temporary name is needed: nothing reads a pack until a row names it.
+        path = self._path / name
+        try:
+            self._make_folder()
+            with path.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            _sync_folder(self._path)
+        except OSError as error:
+            with suppress(OSError):
+                path.unlink()
+            raise self._unavailable("write to", error) from error
+
+    def get(self, name: str, offset: int, size: int) -> bytes | None:
+        try:
+            with (self._path / name).open("rb", buffering=0) as file:
+                return os.pread(file.fileno(), size, offset)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise self._unavailable("read", error) from error
+
+    def free_bytes(self) -> float:
+        try:
+            self._make_folder()
+            return shutil.disk_usage(self._path).free
+        except OSError as error:
+            raise self._unavailable("write to", error) from error
+
+    def _make_folder(self) -> None:
+        if not self._path.is_dir():
+            self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for folder in self._path.parents[:2]:
+                _sync_folder(folder)
+
+    def _unavailable(self, verb: str, error: OSError) -> LedgerUnavailable:
+        return LedgerUnavailable(f"Can't {verb} the object store at {self._path}: {error.strerror}")
+
+
+def _sync_folder(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

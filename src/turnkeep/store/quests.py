@@ -1,0 +1,77 @@
+"""Quests and their counters."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from turnkeep.errors import NotFound
+from turnkeep.store.database import Tx
+from turnkeep.store.schema import ledger, quests
+
+
+@dataclass(frozen=True)
+class QuestRow:
+    id: str
+    name: str
+    goal: str | None
+    host: str
+    root: str | None
+    created_at: datetime
+    active_at: datetime
+    last_turn: int
+    last_seq: int
+    stored_bytes: int
+    summary_error: str | None
+
+
+_BY_ID = sa.select(quests).where(quests.c.id == sa.bindparam("id"))
+
+
+def lock_names(tx: Tx) -> None:
+    """Keep others from making or moving a quest or workspace until this transaction ends."""
+    tx.execute(sa.select(ledger).with_for_update())
+
+
+def add(tx: Tx, quest_id: str, *, name: str, goal: str | None, host: str, root: str) -> None:
+    now = datetime.now(UTC)
+    values = {"id": quest_id, "name": name, "goal": goal, "host": host, "root": root}
+    tx.execute(sa.insert(quests), {**values, "created_at": now, "active_at": now})
+
+
+def find(tx: Tx, quest_id: str) -> QuestRow | None:
+    row = tx.execute(_BY_ID, {"id": quest_id}).first()
+    return QuestRow(*row) if row else None
+
+
+def get(tx: Tx, quest_id: str) -> QuestRow:
+    if quest := find(tx, quest_id):
+        return quest
+    raise NotFound("The quest has been removed from the ledger.")
+
+
+def named(tx: Tx, name: str) -> QuestRow | None:
+    row = tx.execute(sa.select(quests).where(quests.c.name == name)).first()
+    return QuestRow(*row) if row else None
+
+
+def by_activity(tx: Tx) -> list[QuestRow]:
+    query = sa.select(quests).order_by(quests.c.active_at.desc())
+    return [QuestRow(*row) for row in tx.execute(query)]
+
+
+def update(tx: Tx, quest_id: str, **values: Any) -> None:
+    tx.execute(sa.update(quests).where(quests.c.id == quest_id), values)
+
+
+def advance(tx: Tx, quest_id: str, counter: str, by: int = 1) -> int:
+    """Add to a counter and return it.
+
+    This locks the quest's row until the commit, which keeps turn and event numbers gapless and in
+    commit order. All of a quest's writers queue on that lock, so take it last.
+    """
+    column = quests.c[counter]
+    change = {column: column + by, quests.c.active_at: datetime.now(UTC)}
+    query = sa.update(quests).where(quests.c.id == quest_id).values(change).returning(column)
+    return int(tx.execute(query).scalar_one())

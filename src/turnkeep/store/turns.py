@@ -1,0 +1,118 @@
+"""Turns."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from turnkeep.errors import NotFound
+from turnkeep.model import Gap, Outcome, Turn, TurnKind
+from turnkeep.processes import Process
+from turnkeep.store import quests
+from turnkeep.store.database import Tx
+from turnkeep.store.schema import turns, workspaces
+from turnkeep.store.workspaces import Workspace
+
+# A turn's row is read for every listing and summary, so it stays small. Captures keep every gap.
+GAPS_KEPT = 1000
+WARNINGS_KEPT = 20
+
+_NEWEST_FIRST = (
+    sa.select(turns, workspaces.c.name.label("workspace"))
+    .join(workspaces, workspaces.c.id == turns.c.workspace_id)
+    .order_by(turns.c.number.desc())
+)
+
+
+def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
+    """Start a turn and return its index."""
+    index = quests.advance(tx, workspace.quest_id, "last_turn")
+    key = {"quest_id": workspace.quest_id, "number": index, "workspace_id": workspace.id}
+    tx.execute(sa.insert(turns), {**key, "kind": kind, "started_at": datetime.now(UTC), **values})
+    return index
+
+
+def update(tx: Tx, quest_id: str, index: int, **values: Any) -> None:
+    tx.execute(sa.update(turns).where(*_key(quest_id, index)), values)
+
+
+def gap_values(gaps: Sequence[Gap]) -> dict[str, Any]:
+    return {"gaps": [(gap.path, gap.reason) for gap in gaps[:GAPS_KEPT]], "gap_count": len(gaps)}
+
+
+def warn(tx: Tx, quest_id: str, index: int, warnings: Iterable[str]) -> None:
+    if new := list(warnings):
+        merged = dict.fromkeys([*get(tx, quest_id, index).warnings, *new])
+        update(tx, quest_id, index, warnings=list(merged)[-WARNINGS_KEPT:])
+
+
+def get(tx: Tx, quest_id: str, index: int) -> Turn:
+    if 0 < index < 2**31 and (found := _select(tx, 1, *_key(quest_id, index))):
+        return found[0]
+    last = quests.get(tx, quest_id).last_turn
+    known = f"the latest is {last}" if last else "the quest has none yet"
+    raise NotFound(f"There is no turn {index}: {known}.")
+
+
+def of_quest(tx: Tx, quest_id: str, limit: int | None) -> list[Turn]:
+    return _select(tx, limit, turns.c.quest_id == quest_id)
+
+
+def of_workspace(tx: Tx, workspace_id: int, limit: int | None) -> list[Turn]:
+    return _select(tx, limit, turns.c.workspace_id == workspace_id)
+
+
+def latest(tx: Tx, workspace_id: int) -> Turn | None:
+    return next(iter(of_workspace(tx, workspace_id, 1)), None)
+
+
+def with_ref(tx: Tx, workspace: Workspace, ref: str) -> Turn | None:
+    # Not ordered in SQL, where the planner would walk all turns by number to find one.
+    query = sa.select(turns.c.number).where(
+        turns.c.workspace_id == workspace.id, turns.c.ref == ref
+    )
+    index = max(tx.execute(query).scalars(), default=None)
+    return get(tx, workspace.quest_id, index) if index else None
+
+
+def workspace_id(tx: Tx, quest_id: str, index: int) -> int:
+    query = sa.select(turns.c.workspace_id).where(*_key(quest_id, index))
+    return int(tx.execute(query).scalar_one())
+
+
+def agent(tx: Tx, quest_id: str, index: int) -> Process | None:
+    """The process that the turn's holder started, if it said so."""
+    found = tx.execute(sa.select(turns.c.agent).where(*_key(quest_id, index))).scalar()
+    return Process(*found) if found else None
+
+
+def _key(quest_id: str, index: int) -> tuple[sa.ColumnElement[bool], ...]:
+    return turns.c.quest_id == quest_id, turns.c.number == index
+
+
+def _select(tx: Tx, limit: int | None, *where: sa.ColumnElement[bool]) -> list[Turn]:
+    return [
+        Turn(
+            index=row.number,
+            kind=row.kind,
+            outcome=Outcome(row.outcome) if row.outcome else None,
+            capture=row.capture,
+            capture_error=row.capture_error,
+            gaps=tuple(Gap(*gap) for gap in row.gaps),
+            gap_count=row.gap_count,
+            uncertain=row.uncertain,
+            warnings=tuple(row.warnings),
+            change_counts=row.change_counts,
+            workspace=row.workspace,
+            ref=row.ref,
+            prompt=row.prompt,
+            message=row.message,
+            error=row.error,
+            exit_code=row.exit_code,
+            metadata=row.metadata,
+            started_at=row.started_at,
+            ended_at=row.ended_at,
+        )
+        for row in tx.execute(_NEWEST_FIRST.where(*where).limit(limit))
+    ]

@@ -1,0 +1,175 @@
+"""Writing objects: hash, skip what the store has, compress, pack, make durable, and then index."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from hashlib import sha256
+from typing import TYPE_CHECKING, Self
+
+from turnkeep.errors import LedgerUnavailable
+from turnkeep.store import locations
+from turnkeep.store.database import Database
+from turnkeep.store.locations import Span
+from turnkeep.store.packs import PackStore
+from turnkeep.units import KIB, MIB
+
+if TYPE_CHECKING:
+    from zstandard import ZstdCompressor
+
+MAX_CHUNK = MIB
+# Small objects share a frame: together they compress better, and one is still quick to read.
+FRAME_BYTES = 128 * KIB
+PACK_BYTES = 32 * MIB
+PACK_OBJECTS = 25_000
+# Objects wait in a queue so that one query can ask whether the store has any of them.
+QUEUE_BYTES = 4 * MIB
+QUEUE_OBJECTS = 1000
+
+
+class Pack:
+    """A pack being put together in memory: zstd frames, end to end."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self.spans: dict[bytes, Span] = {}
+
+    def add(self, objects: dict[bytes, bytes]) -> None:
+        frame: dict[bytes, bytes] = {}
+        size = 0
+        for digest, data in objects.items():
+            if frame and size + len(data) > FRAME_BYTES:
+                self._add_frame(frame)
+                frame, size = {}, 0
+            frame[digest] = data
+            size += len(data)
+        if frame:
+            self._add_frame(frame)
+
+    def is_full(self) -> bool:
+        return len(self.data) >= PACK_BYTES or len(self.spans) >= PACK_OBJECTS
+
+    def _add_frame(self, objects: dict[bytes, bytes]) -> None:
+        frame = self._compressor.compress(b"".join(objects.values()))
+        start = 0
+        for digest, data in objects.items():
+            self.spans[digest] = Span(len(self.data), len(frame), start, len(data))
+            start += len(data)
+        self.data += frame
+
+    @cached_property
+    def _compressor(self) -> "ZstdCompressor":
+        import zstandard
+
+        return zstandard.ZstdCompressor(level=1)
+
+
+class ObjectWriter:
+    """Stores objects under a lease, which protects them until the `with` block ends.
+
+    An object is durable only after `flush`. The transaction that then names it in a row must call
+    `locations.require`, since an object that was already in the store is not under our lease.
+    """
+
+    def __init__(self, db: Database, packs: PackStore) -> None:
+        self._db = db
+        self._packs = packs
+        self._lease: int | None = None
+        self._queue: dict[bytes, bytes] = {}
+        self._queue_bytes = 0
+        self._pack = Pack()
+        self._sealed_bytes = 0
+        self._chunked: dict[bytes, tuple[int, list[bytes]]] = {}
+        # One queue is compressed and written on another core while the next is read and hashed.
+        self._background = ThreadPoolExecutor(1, "turnkeep-pack")
+        self._storing: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._background.shutdown()
+        if self._lease is not None:
+            # A lease that stays behind only delays the removal of garbage.
+            with suppress(LedgerUnavailable), self._db.write() as tx:
+                locations.drop_lease(tx, self._lease)
+
+    @property
+    def bytes_written(self) -> int:
+        """How much the store has grown. Until the flush, this lags by a few megabytes."""
+        return self._sealed_bytes + len(self._pack.data)
+
+    def add(self, read: Callable[[int], bytes]) -> tuple[bytes, int]:
+        """Store what `read` gives, which is short only at its end. Returns digest and size."""
+        head = read(MAX_CHUNK + 1)
+        if len(head) <= MAX_CHUNK:
+            return self._add_whole(head), len(head)
+        whole, size, parts = sha256(), 0, []
+        for chunk in _cut(head, read):
+            whole.update(chunk)
+            size += len(chunk)
+            parts.append(self._add_whole(chunk))
+        self._chunked[whole.digest()] = size, parts
+        return whole.digest(), size
+
+    def flush(self) -> None:
+        self._store(self._take_queue())
+        if self._pack.spans:
+            self._seal()
+        for digest, (size, parts) in self._chunked.items():
+            lease = self._leased()
+            with self._db.write() as tx:
+                locations.add_chunked(tx, lease, digest, size, parts)
+        self._chunked = {}
+
+    def _add_whole(self, data: bytes) -> bytes:
+        digest = sha256(data).digest()
+        self._queue[digest] = data
+        self._queue_bytes += len(data)
+        if self._queue_bytes >= QUEUE_BYTES or len(self._queue) >= QUEUE_OBJECTS:
+            self._storing = self._background.submit(self._store, self._take_queue())
+        return digest
+
+    def _take_queue(self) -> dict[bytes, bytes]:
+        if self._storing:
+            self._storing.result()
+        queue, self._queue, self._queue_bytes = self._queue, {}, 0
+        return queue
+
+    def _store(self, queue: dict[bytes, bytes]) -> None:
+        if queue:
+            with self._db.read() as tx:
+                new = queue.keys() - locations.known(tx, queue)
+            packed = self._pack.spans
+            self._pack.add({k: data for k, data in queue.items() if k in new and k not in packed})
+        if self._pack.is_full():
+            self._seal()
+
+    def _seal(self) -> None:
+        pack, lease = self._pack, self._leased()
+        name = f"{lease}-{secrets.token_hex(8)}.pack"
+        self._packs.put(name, pack.data)
+        with self._db.write() as tx:
+            locations.renew_lease(tx, lease)
+            locations.add_pack(tx, lease, name, len(pack.data), pack.spans)
+        self._pack = Pack()
+        self._sealed_bytes += len(pack.data)
+
+    def _leased(self) -> int:
+        if self._lease is None:
+            with self._db.write() as tx:
+                self._lease = locations.take_lease(tx)
+        return self._lease
+
+
+def _cut(buffer: bytes, read: Callable[[int], bytes]) -> Iterator[bytes]:
+    """Cut a stream where its content says, so that an append or insert moves no other cut."""
+    from pyfastcdc import FastCDC
+
+    chunker = FastCDC(MAX_CHUNK // 4, max_size=MAX_CHUNK)
+    while more := read(4 * MAX_CHUNK):
+        # The last cut is only where the buffer ended.
+        *complete, buffer = (bytes(chunk.data) for chunk in chunker.cut_buf(buffer + more))
+        yield from complete
+    yield from (bytes(chunk.data) for chunk in chunker.cut_buf(buffer))
