@@ -1,0 +1,134 @@
+"""Copying changed files into the object store, within the limits of time, size and disk."""
+
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from functools import partial
+from hashlib import sha256
+from stat import S_IXUSR
+
+from turnkeep import units
+from turnkeep.capture import manifest
+from turnkeep.capture.manifest import Seen
+from turnkeep.context import Context
+from turnkeep.model import Gap
+from turnkeep.sandboxes.protocol import Sandbox, Source
+from turnkeep.sandboxes.walker import VANISHED
+from turnkeep.store.writer import MAX_CHUNK, ObjectWriter
+from turnkeep.tree import Entry
+from turnkeep.units import MIB
+
+ATTEMPTS = 3
+# Files up to this size are stored even when the quest is over its quota.
+ALWAYS_STORED_BYTES = 10 * MIB
+_CHECK_EVERY_BYTES = 4 * MIB
+
+
+class _Stop(Exception):
+    """Nothing more can be copied in this capture."""
+
+
+class Ingest:
+    def __init__(
+        self, ctx: Context, writer: ObjectWriter, *, quest_bytes: int, seconds: float
+    ) -> None:
+        self.copies: dict[str, Entry | Gap | None] = {}
+        # Why files were listed and not stored.
+        self.unstored: dict[str, str] = {}
+        # The gaps that are the files' doing, and not that of a limit.
+        self.unreadable: list[Gap] = []
+        self._ctx = ctx
+        self._writer = writer
+        self._room = ctx.settings.max_quest_bytes - quest_bytes
+        self._deadline = time.monotonic() + seconds
+        self._done = self._total = self._next_check = 0
+
+    def copy(self, sandbox: Sandbox, files: Mapping[str, Seen], held: Mapping[str, Entry]) -> None:
+        """Fill `copies` for every path in `files`. `held` has their earlier versions."""
+        # Small files first, and those in walk order, which keeps a folder's files together.
+        paths = sorted(files, key=lambda path: max(files[path].size, MAX_CHUNK))
+        self._total = sum(seen.size for seen in files.values())
+        try:
+            for _ in range(ATTEMPTS):
+                paths = paths and self._copy_once(sandbox, paths, files, held)
+        except _Stop as stop:
+            for path in files.keys() - self.copies.keys():
+                self.copies[path] = Gap(path, str(stop))
+        finally:
+            if self._ctx.progress and files:
+                self._ctx.progress(self._total, self._total)
+
+    def _copy_once(
+        self,
+        sandbox: Sandbox,
+        paths: list[str],
+        seen: Mapping[str, Seen],
+        held: Mapping[str, Entry],
+    ) -> list[str]:
+        """Returns the paths that changed while they were read."""
+        unstable = []
+        with closing(sandbox.read(paths)) as sources:
+            for path, source in zip(paths, sources, strict=True):
+                try:
+                    if isinstance(source, OSError):
+                        raise source
+                    entry = self.copies[path] = self._entry(
+                        path, source, seen[path], held.get(path)
+                    )
+                    if entry.unstable:
+                        unstable.append(path)
+                except OSError as error:
+                    self.copies[path] = None
+                    if error.errno not in VANISHED:
+                        self.copies[path] = gap = Gap(path, error.strerror or str(error))
+                        self.unreadable.append(gap)
+        return unstable
+
+    def _entry(self, path: str, source: Source, seen: Seen, held: Entry | None) -> Entry:
+        mode, size = source.stat[:2]
+        stamp = manifest.stamp(source.stat)
+        trusted = stamp if seen.settled and stamp == seen.stamp else None
+        executable = bool(mode & S_IXUSR)
+        if not (refusal := self._refusal(size)):
+            digest, size = self._writer.add(partial(self._read, source))
+        elif held and held.content == "stored" and held.size == size and self._is(source, held):
+            digest = held.digest
+        else:
+            self.unstored[path] = refusal
+            digest = sha256(b"listed\0" + stamp).digest()
+            return Entry(path, "file", size, digest, executable, content="listed", stamp=trusted)
+        if source.changed():
+            return Entry(path, "file", size, digest, executable, unstable=True)
+        return Entry(path, "file", size, digest, executable, stamp=trusted)
+
+    def _refusal(self, size: int) -> str | None:
+        settings = self._ctx.settings
+        if size > settings.max_file_bytes:
+            return f"larger than {units.size(settings.max_file_bytes)} (max_file_bytes)"
+        if size > ALWAYS_STORED_BYTES and self._writer.bytes_written >= self._room:
+            return f"the quest holds over {units.size(settings.max_quest_bytes)} (max_quest_bytes)"
+        return None
+
+    def _is(self, source: Source, held: Entry) -> bool:
+        """Whether a file that may not be stored now is one that was stored before."""
+        digest = sha256()
+        while data := self._read(source, MAX_CHUNK):
+            digest.update(data)
+        return digest.digest() == held.digest
+
+    def _read(self, source: Source, size: int) -> bytes:
+        if time.monotonic() > self._deadline:
+            raise _Stop(f"not copied within {self._ctx.settings.copy_seconds:g} s (copy_seconds)")
+        if self._done >= self._next_check:
+            self._next_check = self._done + _CHECK_EVERY_BYTES
+            self._check_disk()
+            if self._ctx.progress and self._done < self._total:
+                self._ctx.progress(self._done, self._total)
+        data = source.read(size)
+        self._done += len(data)
+        return data
+
+    def _check_disk(self) -> None:
+        floor = self._ctx.settings.min_free_bytes
+        if self._ctx.objects.packs.free_bytes() < floor:
+            raise _Stop(f"the ledger's disk has under {units.size(floor)} free (min_free_bytes)")

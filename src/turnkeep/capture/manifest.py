@@ -1,0 +1,141 @@
+"""What one walk saw. A manifest is whole and well-formed, or there is none."""
+
+import struct
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from stat import S_IFDIR, S_IFLNK, S_IFMT, S_IFREG
+from typing import NamedTuple
+
+from turnkeep import tree
+from turnkeep.errors import CaptureFailed
+from turnkeep.sandboxes.walker import Frame, Stat
+
+_KINDS: dict[int, tree.Kind] = {S_IFREG: "file", S_IFLNK: "link", S_IFDIR: "folder"}
+_STAMP = struct.Struct("<IqQQQ")
+_64_BITS = 2**64 - 1
+
+
+class Seen(NamedTuple):
+    kind: tree.Kind
+    size: int
+    stamp: bytes
+    # Old enough that any later change is sure to give another stamp.
+    settled: bool
+    target: str | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A folder's visible children, other than gaps."""
+
+    children: Mapping[str, Seen]
+    signature: str | None = None
+    # If set, the listing speaks of these names alone.
+    only: frozenset[str] | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A folder with no listing has the children that it had before."""
+
+    device: str
+    listings: Mapping[str, Listing]
+    gaps: Mapping[str, str]
+    hidden: Mapping[str, str]
+
+    @cached_property
+    def dirty(self) -> frozenset[str]:
+        """The folders in or under which something may have changed."""
+        return _with_ancestors(self.listings)
+
+    def narrowed_to(self, paths: Collection[str]) -> "Manifest":
+        """What this manifest says at and under `paths`, and nothing else."""
+        tops, route = frozenset(paths), _with_ancestors(paths)
+        listings = {path: each for path, each in self.listings.items() if tree.within(path, tops)}
+        on_route: dict[str, list[str]] = {}
+        for path in route - {""}:
+            on_route.setdefault(tree.parent(path), []).append(tree.name(path))
+        for folder in (route & self.listings.keys()) - listings.keys():
+            seen = self.listings[folder].children
+            only = frozenset(
+                name
+                for name in on_route[folder]
+                if tree.join(folder, name) in tops or (name in seen and seen[name].kind == "folder")
+            )
+            listings[folder] = Listing(
+                {name: seen[name] for name in only & seen.keys()}, None, only
+            )
+        gaps = {at: why for at, why in self.gaps.items() if at in route or tree.within(at, tops)}
+        return replace(self, listings=listings, gaps=gaps)
+
+
+def stamp(stat: Stat) -> bytes:
+    mode, size, mtime, ctime, inode = stat
+    return _STAMP.pack(mode, size, mtime & _64_BITS, ctime & _64_BITS, inode & _64_BITS)
+
+
+def parse(frames: Iterable[Frame]) -> Manifest:
+    """Check and collect the walker's frames."""
+    device: str | None = None
+    listings: dict[str, Listing] = {}
+    gaps: dict[str, str] = {}
+    hidden: dict[str, str] = {}
+    for count, frame in enumerate(frames):
+        match frame:
+            case ("root", str(name)) if count == 0:
+                device = name
+            case ("folder", str(path), signature, list(children)) if (
+                path == "" or _is_path(path)
+            ) and path not in listings:
+                listings[path] = Listing(_children(path, children), signature and str(signature))
+            case ("gap", str(path), str(reason)) if _is_path(path):
+                gaps[path] = reason
+            case ("hidden", str(path), str(reason)) if _is_path(path):
+                hidden[path] = reason
+            case ("failed", str(reason)):
+                raise CaptureFailed(reason)
+            case ("end", int(sent)) if sent == count and device is not None:
+                return Manifest(device, listings, gaps, hidden)
+            case _:
+                raise malformed(f"frame {count} is not valid")
+    raise CaptureFailed("The manifest is truncated: the walk stopped before its end.")
+
+
+def malformed(detail: str) -> CaptureFailed:
+    return CaptureFailed(f"The manifest is malformed: {detail}.")
+
+
+def _children(folder: str, children: list[Frame]) -> dict[str, Seen]:
+    try:
+        seen = {
+            name: Seen(_KINDS[S_IFMT(stat[0])], stat[1], stamp(stat), settled is True, target)
+            for name, stat, settled, target in children
+        }
+        text = "/".join(seen)
+        sound = (
+            len(seen) == len(children)
+            and (not seen or (_is_path(text) and text.count("/") == len(seen) - 1))
+            and all(
+                each.size >= 0 and (each.kind == "link") == isinstance(each.target, str)
+                for each in seen.values()
+            )
+        )
+    except (TypeError, ValueError, LookupError, OverflowError, struct.error):
+        sound = False
+    if not sound:
+        raise malformed(f"the listing of {folder or '.'!r} is not valid")
+    return seen
+
+
+def _is_path(path: str) -> bool:
+    return "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
+def _with_ancestors(paths: Iterable[str]) -> frozenset[str]:
+    found: set[str] = set()
+    for path in paths:
+        while path not in found:
+            found.add(path)
+            path = tree.parent(path)
+    return frozenset(found)

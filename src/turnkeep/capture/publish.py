@@ -1,0 +1,168 @@
+"""The second half of a capture: its rows and events become visible at once, under the slot."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from itertools import chain
+from typing import Any, Literal
+
+from turnkeep import tree
+from turnkeep.capture import artifacts as versioning
+from turnkeep.capture import changes
+from turnkeep.capture.reconcile import Delta
+from turnkeep.capture.survey import Findings
+from turnkeep.context import Context
+from turnkeep.feed import drafts
+from turnkeep.model import Outcome
+from turnkeep.store import (
+    artifacts,
+    captures,
+    entries,
+    events,
+    locations,
+    quests,
+    turns,
+    workspaces,
+)
+from turnkeep.store.artifacts import ArtifactRow
+from turnkeep.store.database import Tx, batches
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Transition
+
+ROWS_PER_TRANSACTION = 5000
+
+# Opens a transaction that has checked the slot's token.
+Fenced = Callable[[], AbstractContextManager[Tx]]
+
+
+@dataclass(frozen=True)
+class Credit:
+    """Whose changes a capture finds."""
+
+    # None: a new external turn's, if there are any.
+    turn: int | None
+    moment: Literal["between", "during", "end", "healing"]
+    # Why the turn is uncertain, should the capture find anything.
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
+class _Plan:
+    turn_values: dict[str, Any]
+    artifacts: list[ArtifactRow]
+    artifact_count: int
+
+
+def publish(
+    ctx: Context, workspace: Workspace, findings: Findings, credit: Credit, fenced: Fenced
+) -> int | None:
+    """Commit a capture. Returns the turn that got it, or None if it had nothing to say."""
+    with ctx.db.read() as tx:
+        plan = _plan(tx, workspace, findings, credit)
+    number = workspace.last_capture + bool(plan)
+    steps = list(_staging(workspace.id, number, findings))
+    if _rows(findings.delta) > ROWS_PER_TRANSACTION:
+        while steps:
+            with fenced() as tx:
+                steps.pop(0)(tx)
+    with fenced() as tx:
+        for step in steps:
+            step(tx)
+        state = {"fingerprint": findings.fingerprint, "device": findings.device}
+        workspaces.update(tx, workspace.id, **state, last_capture=number, capture_error=None)
+        return _commit(tx, workspace, findings, credit, plan) if plan else None
+
+
+def _plan(tx: Tx, workspace: Workspace, findings: Findings, credit: Credit) -> _Plan | None:
+    delta = findings.delta
+    names = versioning.candidates(delta, thorough=findings.thorough)
+    old = artifacts.named(tx, workspace.id, names)
+    new = versioning.revise(old, delta, names)
+    if not (delta.transitions or new or _matters_without_changes(tx, workspace, findings, credit)):
+        return None
+
+    earlier = captures.of_turn(tx, workspace.id, credit.turn) if credit.turn else []
+    net = delta.transitions
+    if earlier:
+        history = (entries.transitions(tx, workspace.id, capture) for capture in earlier)
+        net = changes.net(chain(*history, delta.transitions))
+    values = {"change_counts": changes.count(net), **turns.gap_values(findings.gaps)}
+    if credit.moment != "during":
+        values |= {"capture": "partial" if findings.gaps else "complete", "capture_error": None}
+    before_turn = earlier[0] - 1 if earlier else workspace.last_capture
+    if delta.transitions and (doubt := credit.doubt or _unseen(tx, workspace, before_turn, net)):
+        values["uncertain"] = doubt
+
+    gained = sum(row.state == "present" for row in new)
+    lost = sum(old[row.name].state == "present" for row in new if row.name in old)
+    return _Plan(values, new, workspace.artifact_count + gained - lost)
+
+
+def _matters_without_changes(
+    tx: Tx, workspace: Workspace, findings: Findings, credit: Credit
+) -> bool:
+    if credit.turn and credit.moment != "during":
+        state = turns.get(tx, workspace.quest_id, credit.turn).capture
+        if state in ("pending", "failed"):
+            return True
+    before = captures.gaps(tx, workspace.id, workspace.last_capture)
+    return [gap.path for gap in before] != [gap.path for gap in findings.gaps]
+
+
+def _unseen(tx: Tx, workspace: Workspace, capture: int, net: list[Transition]) -> str | None:
+    gaps = {gap.path for gap in captures.gaps(tx, workspace.id, capture)}
+    if gaps and any(tree.within(each.path, gaps) for each in net):
+        return "it changed paths that could not be seen when it started"
+    return None
+
+
+def _rows(delta: Delta) -> int:
+    return len(delta.transitions) + len(delta.restamped) + len(delta.signatures)
+
+
+def _staging(workspace_id: int, number: int, findings: Findings) -> Iterator[Callable[[Tx], None]]:
+    """The writes that no reader sees until the workspace's `last_capture` is `number`."""
+
+    def stage(tx: Tx, changed: list[Transition]) -> None:
+        files = (each.after for each in changed if each.after and each.after.kind == "file")
+        locations.require(tx, {file.digest for file in files if file.content == "stored"})
+        entries.stage(tx, workspace_id, number, changed)
+
+    delta, size = findings.delta, ROWS_PER_TRANSACTION
+    for changed in batches(delta.transitions, size):
+        yield partial(stage, changed=list(changed))
+    for unchanged in batches(delta.restamped, size):
+        yield partial(entries.restamp, workspace_id=workspace_id, unchanged=unchanged)
+    for signed in batches(delta.signatures, size):
+        yield partial(entries.sign, workspace_id=workspace_id, capture=number, signed=signed)
+
+
+def _commit(tx: Tx, workspace: Workspace, findings: Findings, credit: Credit, plan: _Plan) -> int:
+    quest_id = workspace.quest_id
+    news: list[events.Draft] = []
+    workspaces.update(tx, workspace.id, artifact_count=plan.artifact_count)
+    if (index := credit.turn) is None:
+        index = turns.add(tx, workspace, "external")
+        news.append(drafts.turn_started(turns.get(tx, quest_id, index)))
+        turns.update(tx, quest_id, index, outcome=Outcome.SUCCESS, ended_at=datetime.now(UTC))
+    turns.update(tx, quest_id, index, **plan.turn_values)
+    turns.warn(tx, quest_id, index, findings.warnings)
+    number, rules = workspace.last_capture + 1, findings.hidden.to_json()
+    captures.add(tx, workspace.id, number, turn_index=index, gaps=findings.gaps, rules=rules)
+    artifacts.save(tx, workspace.id, index, plan.artifacts)
+
+    turn = turns.get(tx, quest_id, index)
+    changed = [row for row in plan.artifacts if row.state != "hidden"]
+    announced = changed[: drafts.ARTIFACTS_PER_CAPTURE]
+    news += (
+        drafts.artifact(artifacts.public(workspace, row, index, turn.ref)) for row in announced
+    )
+    ends = credit.moment in ("between", "end")
+    omitted = len(changed) - len(announced)
+    news.append(drafts.turn_captured("turn_ended" if ends else "turn_updated", turn, omitted))
+    if findings.bytes_stored:
+        quests.advance(tx, quest_id, "stored_bytes", findings.bytes_stored)
+    events.append(tx, quest_id, news)
+    return index

@@ -1,0 +1,143 @@
+"""From a baseline and a manifest to the rows that must change. Pure."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from hashlib import sha256
+from os import fsencode
+
+from turnkeep import tree
+from turnkeep.capture.classify import classify
+from turnkeep.capture.manifest import Listing, Manifest, Seen, malformed
+from turnkeep.capture.rules import Hidden
+from turnkeep.model import Gap
+from turnkeep.tree import Entry, Transition
+
+# The current entries by folder and name: of every dirty folder, and under every one that is gone.
+Baseline = Mapping[str, Mapping[str, Entry]]
+# What reading a file gave. None means that it had vanished.
+Copies = Mapping[str, Entry | Gap | None]
+
+
+@dataclass(frozen=True)
+class Delta:
+    transitions: list[Transition] = field(default_factory=list)
+    # Entries with the same content under new stat data.
+    restamped: list[Entry] = field(default_factory=list)
+    signatures: list[tuple[str, str | None]] = field(default_factory=list)
+    # The top-level entries that were looked at, with their types.
+    top: dict[str, tuple[Entry, str]] = field(default_factory=dict)
+
+
+def files_to_read(baseline: Baseline, manifest: Manifest) -> Iterator[tuple[str, Seen]]:
+    """The listed files whose stat data does not vouch for their content."""
+    for folder, listing in manifest.listings.items():
+        known = baseline.get(folder, {})
+        for name, seen in listing.children.items():
+            if seen.kind == "file" and (name not in known or known[name].stamp != seen.stamp):
+                yield tree.join(folder, name), seen
+
+
+def reconcile(baseline: Baseline, manifest: Manifest, copies: Copies, hidden: Hidden) -> Delta:
+    reconciler = _Reconciler(baseline, manifest, copies, hidden)
+    reconciler.folder("")
+    if stray := manifest.listings.keys() - reconciler.visited:
+        raise malformed(f"{min(stray)!r} is listed, but is in no folder")
+    return reconciler.delta
+
+
+def folder_entry(path: str, children: Mapping[str, Entry]) -> Entry:
+    lines = sorted(
+        b"%b\0%b %d %b" % (fsencode(name), each.kind.encode(), each.executable, each.digest)
+        for name, each in children.items()
+    )
+    digest = sha256(b"folder\0" + b"".join(lines)).digest()
+    return Entry(path, "folder", sum(each.size for each in children.values()), digest)
+
+
+def link_entry(path: str, target: str) -> Entry:
+    text = fsencode(target)
+    return Entry(path, "link", len(text), sha256(text).digest(), target=target)
+
+
+class _Reconciler:
+    def __init__(
+        self, baseline: Baseline, manifest: Manifest, copies: Copies, hidden: Hidden
+    ) -> None:
+        self.delta = Delta()
+        self.visited: set[str] = set()
+        self._baseline = baseline
+        self._manifest = manifest
+        self._copies = copies
+        self._hidden = hidden
+
+    def folder(self, path: str) -> dict[str, Entry]:
+        """Reconcile a dirty folder and return its children as they now are."""
+        self.visited.add(path)
+        old = self._baseline.get(path, {})
+        new = dict(old)
+        if listing := self._manifest.listings.get(path):
+            self._apply(listing, path, new)
+        else:
+            for name, entry in old.items():
+                if entry.kind == "folder":
+                    new[name] = self._subfolder(entry.path, entry)
+        for name, entry in new.items():
+            self._compare(old.get(name), entry)
+            if not path and entry.kind != "folder":
+                self.delta.top[name] = entry, classify(entry, {})
+        for name in sorted(old.keys() - new.keys()):
+            gone = old[name]
+            self._remove(gone, self._hidden.hides(gone.path, gone.kind == "folder"))
+        return new
+
+    def _apply(self, listing: Listing, folder: str, children: dict[str, Entry]) -> None:
+        signature = listing.signature
+        covered = children.keys() if listing.only is None else listing.only & children.keys()
+        for name in covered - listing.children.keys():
+            if tree.join(folder, name) not in self._manifest.gaps:  # Unseen is not deleted.
+                del children[name]
+        for name, seen in listing.children.items():
+            path = tree.join(folder, name)
+            if seen.kind == "folder":
+                children[name] = self._subfolder(path, children.get(name))
+            elif seen.target is not None:
+                children[name] = link_entry(path, seen.target)
+            elif path in self._copies:
+                copy = self._copies[path]
+                if isinstance(copy, Entry):
+                    children[name] = copy
+                elif copy is None:
+                    children.pop(name, None)
+                if not isinstance(copy, Entry) or copy.stamp != seen.stamp:
+                    signature = None
+        self.delta.signatures.append((folder, signature))
+
+    def _subfolder(self, path: str, old: Entry | None) -> Entry:
+        was_folder = old is not None and old.kind == "folder"
+        if not was_folder and path not in self._manifest.listings:
+            raise malformed(f"the new folder {path!r} has no listing")
+        if old and path not in self._manifest.dirty:
+            return old
+        children = self.folder(path)
+        entry = folder_entry(path, children)
+        if "/" not in path:
+            self.delta.top[path] = entry, classify(entry, children)
+        return entry
+
+    def _compare(self, old: Entry | None, new: Entry) -> None:
+        if not new.same_as(old):
+            self.delta.transitions.append(Transition(new.path, old, new))
+            if old and old.kind == "folder" and new.kind != "folder":
+                self._remove_under(old.path, hidden=False)
+        elif new != old:
+            self.delta.restamped.append(new)
+
+    def _remove(self, entry: Entry, hidden: bool) -> None:
+        self.delta.transitions.append(Transition(entry.path, entry, None, hidden))
+        if entry.kind == "folder":
+            self._remove_under(entry.path, hidden)
+
+    def _remove_under(self, folder: str, hidden: bool) -> None:
+        self.delta.signatures.append((folder, None))
+        for child in self._baseline.get(folder, {}).values():
+            self._remove(child, hidden)

@@ -1,0 +1,193 @@
+"""The first half of a capture: walk, store the changed bytes, and work out what must change."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from turnkeep import names, tree
+from turnkeep.capture import classify, manifest, reconcile, rules
+from turnkeep.capture.ingest import Ingest
+from turnkeep.capture.manifest import Manifest
+from turnkeep.capture.reconcile import Delta
+from turnkeep.context import Context
+from turnkeep.errors import CaptureFailed
+from turnkeep.model import Gap, Ignored
+from turnkeep.sandboxes.protocol import Sandbox
+from turnkeep.sandboxes.walker import Request, Rule
+from turnkeep.store import entries, quests
+from turnkeep.store.packs import objects_folder
+from turnkeep.store.workspaces import Workspace
+from turnkeep.store.writer import ObjectWriter
+from turnkeep.tree import Entry
+
+_Baseline = dict[str, dict[str, Entry]]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where and how hard a capture looks."""
+
+    sandbox: Sandbox
+    # The names of the generated summary.
+    generated: Collection[str] = ()
+    # Look at and under these paths alone.
+    only: Collection[str] | None = None
+    rehash: bool = False
+    timed: bool = True
+
+
+@dataclass(frozen=True)
+class Findings:
+    delta: Delta
+    gaps: list[Gap]
+    warnings: list[str]
+    hidden: rules.Hidden
+    # Every folder was listed, because the rules or limits are new or a rehash was asked for.
+    thorough: bool
+    fingerprint: bytes
+    device: str
+    bytes_stored: int
+
+
+def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWriter) -> Findings:
+    """Raises CaptureFailed unless the outputs could be seen. Changes no row of the index."""
+    settings = ctx.settings
+    active_rules = rules_for(ctx, workspace, scope)
+    limits = (settings.max_file_bytes, settings.max_quest_bytes, settings.max_depth)
+    fingerprint = sha256(ascii((active_rules, limits, classify.TYPES)).encode()).digest()
+    thorough = scope.rehash or fingerprint != workspace.fingerprint
+    with ctx.db.read() as tx:
+        signatures = {} if thorough else entries.load_signatures(tx, workspace.id)
+        quest_bytes = quests.get(tx, workspace.quest_id).stored_bytes
+
+    seen = manifest.parse(scope.sandbox.walk(_request(ctx, active_rules, signatures)))
+    if not scope.rehash:
+        _refuse_empty_mount_point(workspace, seen)
+    if scope.only is not None:
+        seen, fingerprint = seen.narrowed_to(scope.only), workspace.fingerprint or b""
+    _refuse_if_strict(ctx, [Gap(*gap) for gap in seen.gaps.items()])
+
+    baseline = _load_baseline(ctx, workspace, seen)
+    known = _distrusting(baseline, everything=scope.rehash) if thorough else baseline
+    files = dict(reconcile.files_to_read(known, seen))
+    seconds = settings.copy_seconds if scope.timed else math.inf
+    ingest = Ingest(ctx, writer, quest_bytes=quest_bytes, seconds=seconds)
+    ingest.copy(scope.sandbox, files, _among(baseline, files))
+    writer.flush()
+    _refuse_if_strict(ctx, ingest.unreadable)
+
+    hidden = rules.Hidden(active_rules, seen.hidden)
+    delta = reconcile.reconcile(baseline, seen, ingest.copies, hidden)
+    gaps = [Gap(*gap) for gap in seen.gaps.items()]
+    gaps += (copy for copy in ingest.copies.values() if isinstance(copy, Gap))
+    return Findings(
+        delta=delta,
+        gaps=sorted(gaps, key=lambda gap: gap.path),
+        warnings=_warnings(delta, ingest.unstored),
+        hidden=hidden,
+        thorough=thorough,
+        fingerprint=fingerprint,
+        device=seen.device,
+        bytes_stored=writer.bytes_written,
+    )
+
+
+def ignored(ctx: Context, workspace: Workspace, scope: Scope) -> list[Ignored]:
+    """What a capture would leave out now, and why."""
+    request = _request(ctx, rules_for(ctx, workspace, scope), {})._replace(explain=True)
+    hidden = manifest.parse(scope.sandbox.walk(request)).hidden
+    return [Ignored(*each) for each in sorted(hidden.items())]
+
+
+def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
+    ledger = [ctx.settings.home, objects_folder(ctx.settings)]
+    if ctx.db.file:
+        ledger += (Path(f"{ctx.db.file}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
+    inside = {
+        str(path.relative_to(workspace.outputs_path)): "the ledger itself"
+        for path in ledger
+        if path.is_relative_to(workspace.outputs_path)
+    }
+    excluded = dict.fromkeys(scope.generated, rules.GENERATED) | inside
+    return rules.compile_rules(scope.sandbox.ignore_files(), excluded)
+
+
+def _request(ctx: Context, active_rules: list[Rule], signatures: dict[str, str]) -> Request:
+    limits = ctx.settings
+    return Request(
+        active_rules, signatures, limits.max_entries, limits.max_depth, limits.walk_seconds
+    )
+
+
+def _refuse_empty_mount_point(workspace: Workspace, seen: Manifest) -> None:
+    top = seen.listings.get("")
+    moved = workspace.device not in (None, seen.device)
+    if moved and workspace.artifact_count and top and not top.children:
+        raise CaptureFailed(
+            f"{workspace.outputs_path} is empty and on another device, as if unmounted. "
+            "Mount it, or run `turnkeep sync --rehash` to record that its files are gone."
+        )
+
+
+def _refuse_if_strict(ctx: Context, unreadable: list[Gap]) -> None:
+    if ctx.settings.strict and unreadable:
+        first = unreadable[0]
+        raise CaptureFailed(
+            f"Can't read {names.display(first.path)} ({first.reason}), and `strict` is set."
+        )
+
+
+def _load_baseline(ctx: Context, workspace: Workspace, seen: Manifest) -> _Baseline:
+    """The rows of the dirty folders and, level by level, all under the folders that are gone."""
+
+    def is_gone(folder: Entry) -> bool:
+        above = tree.parent(folder.path)
+        if above not in seen.dirty:
+            return True
+        if above not in seen.listings or folder.path in seen.gaps:
+            return False
+        listing, name = seen.listings[above], tree.name(folder.path)
+        if name in listing.children:
+            return listing.children[name].kind != "folder"
+        return listing.only is None or name in listing.only
+
+    baseline: _Baseline = {}
+    folders = list(seen.dirty)
+    with ctx.db.read() as tx:
+        while folders:
+            level = list(entries.children(tx, workspace.id, folders))
+            for entry in level:
+                folder, _, name = entry.path.rpartition("/")
+                baseline.setdefault(folder, {})[name] = entry
+            folders = [entry.path for entry in level if entry.kind == "folder" and is_gone(entry)]
+    return baseline
+
+
+def _distrusting(baseline: _Baseline, *, everything: bool) -> _Baseline:
+    """The baseline less the files to read again: all, or those that a limit once kept out."""
+    if everything:
+        return {}
+    return {
+        folder: {name: entry for name, entry in children.items() if entry.content == "stored"}
+        for folder, children in baseline.items()
+    }
+
+
+def _among(baseline: _Baseline, paths: Collection[str]) -> dict[str, Entry]:
+    every = (entry for children in baseline.values() for entry in children.values())
+    return {entry.path: entry for entry in every if entry.path in paths}
+
+
+def _warnings(delta: Delta, unstored: Mapping[str, str]) -> list[str]:
+    hidden = {each.path for each in delta.transitions if each.hidden}
+    subjects: dict[str, list[str]] = {}
+    for path, _, after, _ in delta.transitions:
+        if path in hidden and tree.parent(path) not in hidden:
+            subjects.setdefault("Now hidden, so no longer kept", []).append(path)
+        elif path in unstored:
+            subjects.setdefault(f"Listed but not stored, {unstored[path]}", []).append(path)
+        elif after and after.unstable:
+            subjects.setdefault("Kept changing, so stored as read", []).append(path)
+    return [f"{what}: {names.some(sorted(paths))}." for what, paths in subjects.items()]

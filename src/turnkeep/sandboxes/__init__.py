@@ -1,0 +1,1 @@
+"""Reaching a workspace's files: one walker, behind one Protocol."""

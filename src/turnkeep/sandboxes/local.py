@@ -1,0 +1,79 @@
+"""A workspace on this host, walked in this process."""
+
+import errno
+import os
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from turnkeep import tree
+from turnkeep.errors import CaptureFailed
+from turnkeep.sandboxes import walker
+from turnkeep.sandboxes.protocol import Source
+from turnkeep.units import MIB
+
+IGNORE_FILE = ".turnkeepignore"
+
+
+class LocalFolder:
+    def __init__(self, path: str, outputs: str) -> None:
+        self._path = path
+        self._outputs = outputs
+
+    def ignore_files(self) -> dict[str, bytes]:
+        found = {}
+        for folder, prefix in {"": self._outputs + "/", self._outputs: ""}.items():
+            with self.open_folder(folder) as fd:
+                try:
+                    with closing(walker.OpenFile(fd, IGNORE_FILE)) as file:
+                        if file.stat[1] > MIB:
+                            raise OSError(errno.EFBIG, "it is larger than 1 MiB")
+                        found[prefix] = file.read(MIB)
+                except FileNotFoundError:
+                    pass
+                except OSError as error:
+                    raise CaptureFailed(f"Can't read {IGNORE_FILE}: {_cause(error)}.") from None
+        return found
+
+    def walk(self, request: walker.Request) -> Iterator[walker.Frame]:
+        with self.open_folder(self._outputs) as root:
+            yield from walker.walk(root, request)
+
+    def read(self, paths: Iterable[str]) -> Generator[Source | OSError, None, None]:
+        with self.open_folder(self._outputs) as root, ExitStack() as last_folder:
+            folder, fd = "", root
+            for path in paths:
+                try:
+                    if (parent := tree.parent(path)) != folder:
+                        folder, fd = parent, walker.descend(root, parent)
+                        last_folder.close()
+                        last_folder.callback(os.close, fd)
+                    file = walker.OpenFile(fd, tree.name(path))
+                except OSError as error:
+                    yield error
+                    continue
+                try:
+                    yield file
+                finally:
+                    file.close()
+
+    @contextmanager
+    def open_folder(self, relative: str) -> Iterator[int]:
+        with ExitStack() as stack:
+            try:
+                top = walker.open_folder(self._path)
+                stack.callback(os.close, top)
+                fd = walker.descend(top, relative)
+                stack.callback(os.close, fd)
+            except OSError as error:
+                where = os.path.join(self._path, relative) if relative else self._path
+                hint = " If it moved, run `turnkeep repoint`." if not relative else ""
+                raise CaptureFailed(f"Can't open {where}: {_cause(error)}.{hint}") from None
+            yield fd
+
+
+def _cause(error: OSError) -> str:
+    return {
+        errno.ENOENT: "the folder is missing",
+        errno.ENOTDIR: "it is not a folder, and links are not followed",
+        errno.ELOOP: "it is a link, and links are not followed",
+    }.get(error.errno or 0, error.strerror or str(error))

@@ -1,0 +1,262 @@
+"""Walks an outputs folder, reading only: no link is followed, and no device or FIFO is opened.
+
+This file imports only the standard library and runs on Python 3.8, so that it can be sent to a
+sandbox as it is. `walk` yields frames of plain data:
+
+    ("root", device)
+    ("folder", path, signature or None, [(name, stat, settled, link target or None), ...])
+    ("gap", path, reason)
+    ("hidden", path, reason)
+    ("end", the number of frames before this one)
+
+A folder whose signature is the one that the request knows gets no frame. A walk that can't finish
+yields ("failed", reason) in place of "end".
+"""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import marshal
+import operator
+import os
+import re
+import time
+from stat import S_IFDIR, S_IFMT, S_IFREG, S_ISDIR, S_ISLNK, S_ISREG
+from typing import Any, Generator, Iterator, NamedTuple, Sequence, Tuple
+
+Frame = Tuple[Any, ...]
+# Mode, size, mtime and ctime in nanoseconds, inode.
+Stat = Tuple[int, int, int, int, int]
+
+# File systems stamp coarsely, so a file stamped this recently can change again unnoticed.
+SETTLING_NS = 2_000_000_000
+TOOL_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+# What opening a name without following links raises once it is no longer what was listed.
+VANISHED = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+
+_OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+# A folder's own times move with the hidden names in it, so they are left out.
+_FOLDER_STAT = (S_IFDIR, 0, 0, 0, 0)
+stat_data = operator.attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+
+
+class Rule(NamedTuple):
+    # Matched in full against `prefix` and the path, which ends in "/" if it is a folder.
+    pattern: str
+    prefix: str
+    # Text that every match has in "/name/". Most folders hold none, and need no matching at all.
+    needle: str
+    hides: bool
+    origin: str
+
+
+class Request(NamedTuple):
+    rules: Sequence[Rule]
+    signatures: dict[str, str]
+    max_entries: int
+    max_depth: int
+    seconds: float
+    # Report every hidden path, and not only the folders that no rule accounts for.
+    explain: bool = False
+
+
+class Matcher:
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = [(re.compile(rule.pattern, re.DOTALL), rule) for rule in reversed(rules)]
+
+    def deciding(self, path: str, is_folder: bool) -> Rule | None:
+        """The last rule that matches `path` itself. Its folders are taken to be visible."""
+        subject = path + "/" if is_folder else path
+        for pattern, rule in self._rules:
+            if pattern.fullmatch(rule.prefix + subject):
+                return rule
+        return None
+
+    def suspects(self, names: list[str]) -> list[str]:
+        """Those of a folder's names that a rule might match."""
+        text = "/" + "/".join(names) + "/"
+        needles = {rule.needle for _, rule in self._rules if rule.needle in text}
+        return list({name for needle in needles for name in names if needle in f"/{name}/"})
+
+
+def open_folder(path: str, parent: int | None = None) -> int:
+    return os.open(path, _OPEN_FOLDER, dir_fd=parent)
+
+
+def descend(start: int, path: str) -> int:
+    """A new descriptor for the folder at `path` under `start`, reached through no link."""
+    folder = os.dup(start)
+    for name in filter(None, path.split("/")):
+        try:
+            child = open_folder(name, folder)
+        finally:
+            os.close(folder)
+        folder = child
+    return folder
+
+
+def walk(root: int, request: Request) -> Iterator[Frame]:
+    yield ("root", str(os.fstat(root).st_dev))
+    count = 1
+    try:
+        for frame in _Walk(request).folder(root, "", os.listdir(root), depth=0):
+            yield frame
+            count += 1
+    except _LimitPassed as limit:
+        yield ("failed", str(limit))
+    else:
+        yield ("end", count)
+
+
+class _LimitPassed(Exception):
+    pass
+
+
+class _Walk:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._matcher = Matcher(request.rules)
+        self._deadline = time.monotonic() + request.seconds
+        self._now = time.time_ns()
+        self._entries = 0
+
+    def folder(self, fd: int, path: str, names: list[str], depth: int) -> Iterator[Frame]:
+        prefix = path + "/" if path else ""
+        decided = self._decide(fd, prefix, names)
+        hidden = {name for name, rule in decided.items() if rule.hides}
+        if hidden:
+            names = [name for name in names if name not in hidden]
+            if self._request.explain:
+                yield from (("hidden", prefix + name, decided[name].origin) for name in hidden)
+        self._check_limits(len(names))
+
+        gaps: dict[str, str] = {}
+        children = _stat_all(fd, names, gaps)
+        for name in [name for name, stat in children.items() if S_IFMT(stat[0]) != S_IFREG]:
+            mode = children[name][0]
+            if S_ISDIR(mode):
+                children[name] = _FOLDER_STAT
+                try:
+                    if not (yield from self._enter(fd, prefix, name, name in decided, depth + 1)):
+                        del children[name]
+                except OSError as error:
+                    del children[name]
+                    _note_gap(gaps, name, error)
+            elif not S_ISLNK(mode):
+                del children[name]
+                if self._request.explain:
+                    yield ("hidden", prefix + name, "not a file, folder or link")
+
+        # Version 2 of marshal depends on the values alone, not on which objects they share.
+        signature = hashlib.sha256(marshal.dumps(children, 2)).hexdigest()[:32]
+        if gaps or signature != self._request.signatures.get(path):
+            listing = list(self._list(fd, children, gaps))
+            trusted = not gaps and len(listing) == len(children) and all(c[2] for c in listing)
+            yield ("folder", path, signature if trusted else None, listing)
+            yield from (("gap", prefix + name, reason) for name, reason in gaps.items())
+
+    def _enter(
+        self, parent: int, prefix: str, name: str, wanted: bool, depth: int
+    ) -> Generator[Frame, None, bool]:
+        """Walk a subfolder. Returns whether it is visible."""
+        if depth > self._request.max_depth:
+            raise OSError(0, f"more than {self._request.max_depth} folders deep (max_depth)")
+        fd = open_folder(name, parent)
+        try:
+            names = os.listdir(fd)
+            marker = next((marker for marker in TOOL_MARKERS if marker in names), None)
+            if marker and not wanted:
+                yield ("hidden", prefix + name, f"holds {marker}")
+                return False
+            yield from self.folder(fd, prefix + name, names, depth)
+            return True
+        finally:
+            os.close(fd)
+
+    def _decide(self, fd: int, prefix: str, names: list[str]) -> dict[str, Rule]:
+        decided = {}
+        for name in self._matcher.suspects(names):
+            rule = self._matcher.deciding(prefix + name, False)
+            as_folder = self._matcher.deciding(prefix + name, True)
+            if as_folder is not rule and _is_folder(fd, name):
+                rule = as_folder
+            if rule:
+                decided[name] = rule
+        return decided
+
+    def _list(self, fd: int, children: dict[str, Stat], gaps: dict[str, str]) -> Iterator[Frame]:
+        for name, stat in children.items():
+            mode, _, mtime, ctime, _ = stat
+            settled = self._now - ctime > SETTLING_NS and abs(self._now - mtime) > SETTLING_NS
+            try:
+                yield name, stat, settled, os.readlink(name, dir_fd=fd) if S_ISLNK(mode) else None
+            except OSError as error:
+                _note_gap(gaps, name, error)
+
+    def _check_limits(self, entries: int) -> None:
+        self._entries += entries
+        if self._entries > self._request.max_entries:
+            raise _LimitPassed(
+                f"The outputs hold more than {self._request.max_entries:,} entries. "
+                "Hide some in .turnkeepignore, or raise max_entries."
+            )
+        if time.monotonic() > self._deadline:
+            raise _LimitPassed(
+                f"The walk took longer than {self._request.seconds:g} s. "
+                "Hide large folders in .turnkeepignore, or raise walk_seconds."
+            )
+
+
+def _stat_all(fd: int, names: list[str], gaps: dict[str, str]) -> dict[str, Stat]:
+    # Nearly all of a walk's time is spent in this loop.
+    stats, lstat = {}, os.lstat
+    for name in names:
+        try:
+            stats[name] = stat_data(lstat(name, dir_fd=fd))
+        except OSError as error:
+            _note_gap(gaps, name, error)
+    return stats
+
+
+def _is_folder(fd: int, name: str) -> bool:
+    try:
+        return S_ISDIR(os.lstat(name, dir_fd=fd).st_mode)
+    except OSError:
+        return False
+
+
+def _note_gap(gaps: dict[str, str], name: str, error: OSError) -> None:
+    if error.errno not in VANISHED:
+        gaps[name] = error.strerror or str(error)
+
+
+class OpenFile:
+    """A regular file, read up to the size that it had when it was opened."""
+
+    def __init__(self, folder: int | None, name: str) -> None:
+        # O_NONBLOCK: should a FIFO have taken the file's place since the walk, don't wait on it.
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+        self._fd = os.open(name, flags, dir_fd=folder)
+        try:
+            self.stat: Stat = stat_data(os.fstat(self._fd))
+            if not S_ISREG(self.stat[0]):
+                raise FileNotFoundError(errno.ENOENT, "no longer a regular file")
+        except OSError:
+            self.close()
+            raise
+        self._left = self.stat[1]
+
+    def read(self, size: int) -> bytes:
+        size = min(size, self._left)
+        data = os.read(self._fd, size) if size else b""
+        while len(data) < size and (more := os.read(self._fd, size - len(data))):
+            data += more
+        self._left -= len(data)
+        return data
+
+    def changed(self) -> bool:
+        return bool(stat_data(os.fstat(self._fd)) != self.stat)
+
+    def close(self) -> None:
+        os.close(self._fd)
