@@ -1,0 +1,1 @@
+"""Using what was captured."""

@@ -1,0 +1,78 @@
+"""Reading turns and files back. This needs only the ledger: no workspace, sandbox or git."""
+
+import io
+import os
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import BinaryIO
+
+from turnkeep import names, tree, units
+from turnkeep.capture import changes
+from turnkeep.context import Context
+from turnkeep.errors import ContentUnavailable, InvalidInput, NotFound
+from turnkeep.model import Change, Turn
+from turnkeep.store import captures, entries, turns, workspaces
+from turnkeep.store.database import Tx
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Entry, Transition
+
+
+def turn(ctx: Context, quest_id: str, index: int) -> Turn:
+    with ctx.db.read() as tx:
+        return with_changes(ctx, quest_id, turns.get(tx, quest_id, index))
+
+
+def log(ctx: Context, quest_id: str, limit: int | None) -> list[Turn]:
+    with ctx.db.read() as tx:
+        return [with_changes(ctx, quest_id, each) for each in turns.of_quest(tx, quest_id, limit)]
+
+
+def with_changes(ctx: Context, quest_id: str, bare: Turn) -> Turn:
+    return replace(bare, _read_changes=partial(_changes, ctx, quest_id, bare.index))
+
+
+def transitions(tx: Tx, workspace_id: int, index: int) -> list[Transition]:
+    """What a turn did, over all of its captures."""
+    numbers = captures.of_turn(tx, workspace_id, index)
+    return changes.net(chain(*(entries.transitions(tx, workspace_id, each) for each in numbers)))
+
+
+def capture_as_of(tx: Tx, workspace: Workspace, index: int | None) -> int:
+    """The capture that "as of turn `index`" means, or with None the latest."""
+    if index is None:
+        return workspaces.get(tx, workspace.id).last_capture
+    turns.get(tx, workspace.quest_id, index)
+    return captures.as_of_turn(tx, workspace.id, index)
+
+
+def open_file(ctx: Context, workspace: Workspace, path: str, index: int | None) -> BinaryIO:
+    with ctx.db.read() as tx:
+        capture = capture_as_of(tx, workspace, index)
+        entry = entries.at(tx, workspace.id, path, capture)
+        gaps = [] if entry else captures.gaps(tx, workspace.id, capture)
+    if entry is None and path:
+        when = f"as of turn {index}" if index else "as last captured"
+        gap = next((gap for gap in gaps if tree.within(path, {gap.path})), None)
+        why = f" It could not be captured: {gap.reason}." if gap else ""
+        raise NotFound(f"There is no {names.display(path)} in the outputs {when}.{why}")
+    if entry is None or entry.kind == "folder":
+        raise InvalidInput(f"{names.display(path or '.')} is a folder; name a file in it.")
+    return open_entry(ctx, entry)
+
+
+def open_entry(ctx: Context, entry: Entry) -> BinaryIO:
+    """A file's bytes, or a link's target."""
+    if entry.target is not None:
+        return io.BytesIO(os.fsencode(entry.target))
+    if entry.content != "stored":
+        raise ContentUnavailable(
+            f"{names.display(entry.path)} ({units.size(entry.size)}) was listed but not stored: "
+            "it was past max_file_bytes or max_quest_bytes."
+        )
+    return ctx.objects.open(entry.digest)
+
+
+def _changes(ctx: Context, quest_id: str, index: int) -> list[Change]:
+    with ctx.db.read() as tx:
+        return changes.describe(transitions(tx, turns.workspace_id(tx, quest_id, index), index))

@@ -1,0 +1,50 @@
+"""What in a quest's state a person should look at, most pressing first. Pure."""
+
+from collections.abc import Iterator
+
+from turnkeep import names, units
+from turnkeep.journal.state import QuestState, WorkspaceState
+from turnkeep.model import Outcome, Turn
+
+
+def needs_attention(state: QuestState) -> list[str]:
+    items = []
+    for each in state.workspaces:
+        prefix = f"In {each.workspace.name}: " if len(state.workspaces) > 1 else ""
+        items += [prefix + item for item in _in_workspace(each)]
+    return items
+
+
+def capture_trouble(turn: Turn) -> Iterator[str]:
+    if turn.capture == "failed":
+        yield f"The capture of turn {turn.index} failed. {turn.capture_error}"
+    elif turn.gaps:
+        first = turn.gaps[0]
+        others = f", and {turn.gap_count - 1:,} more" if turn.gap_count > 1 else ""
+        yield (
+            f"The capture of turn {turn.index} has {units.count(turn.gap_count, 'gap')}: "
+            f"{names.display(first.path)} ({first.reason}){others}."
+        )
+
+
+def _in_workspace(state: WorkspaceState) -> Iterator[str]:
+    latest = state.turns[0] if state.turns else None
+    if latest and latest.capture == "pending" and not state.held:
+        yield f"The holder of turn {latest.index} is gone. `turnkeep sync` captures what it left."
+    if state.stray_agent:
+        yield f"An agent outlived its turn and may still be writing: {state.stray_agent}."
+    if latest:
+        yield from capture_trouble(latest)
+    error = state.workspace.capture_error
+    if error and not (latest and latest.capture_error == error):
+        yield f"The last capture failed. {error}"
+
+    last_agent = next((turn for turn in state.turns if turn.kind == "agent"), None)
+    if last_agent and last_agent.outcome not in (None, Outcome.SUCCESS):
+        cause = f": {names.one_line(last_agent.error, 160)}" if last_agent.error else "."
+        yield f"Turn {last_agent.index} ended as {last_agent.outcome}{cause}"
+    # Two turns, because a start capture's findings would otherwise never be seen.
+    for turn in state.turns[:2]:
+        if turn.uncertain:
+            yield f"Turn {turn.index} is uncertain: {turn.uncertain}."
+        yield from (f"Turn {turn.index}: {warning}" for warning in turn.warnings)

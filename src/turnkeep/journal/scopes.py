@@ -1,0 +1,20 @@
+"""A workspace's outputs as captures see them, which is without the generated summary."""
+
+from pathlib import Path
+
+from turnkeep.capture.survey import Scope
+from turnkeep.context import Context
+from turnkeep.errors import CaptureFailed
+from turnkeep.journal import summary_file
+from turnkeep.sandboxes.local import LocalFolder
+from turnkeep.store.workspaces import Workspace
+
+
+def of(ctx: Context, workspace: Workspace) -> Scope:
+    if workspace.host != ctx.host:
+        raise CaptureFailed(
+            f"The workspace is on the host {workspace.host}, and this is {ctx.host}. "
+            "If it moved here, run `turnkeep repoint`."
+        )
+    generated = [] if workspace.outputs else summary_file.generated_names(Path(workspace.path))
+    return Scope(LocalFolder(workspace.path, workspace.outputs), generated)

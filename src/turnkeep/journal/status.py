@@ -1,0 +1,59 @@
+"""A quest at a glance, alone or in the list of all."""
+
+from dataclasses import asdict
+
+from turnkeep.context import Context
+from turnkeep.journal import state, summary, summary_file
+from turnkeep.journal.attention import needs_attention
+from turnkeep.model import QuestOverview, Status
+from turnkeep.store import quests
+from turnkeep.store.quests import QuestRow
+
+
+def overviews(ctx: Context) -> list[QuestOverview]:
+    with ctx.db.read() as tx:
+        rows = quests.by_activity(tx)
+    return [_overview(row, _target(ctx, row)) for row in rows]
+
+
+def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
+    with ctx.db.read() as tx:
+        now = state.read(tx, quest_id)
+    here = next(each for each in now.workspaces if each.workspace.id == workspace_id)
+    target = _target(ctx, now.quest)
+    attention, notes = needs_attention(now), []
+    if now.quest.summary_error:
+        attention.append(now.quest.summary_error)
+    if target and target.note:
+        notes.append(f"The live summary is {target.path.name}, because {target.note}.")
+    if target and not target.path.parent.is_dir():
+        attention.insert(0, "The quest's folder is missing. If it moved, run `turnkeep repoint`.")
+    return Status(
+        **asdict(_overview(now.quest, target)),
+        workspace=here.workspace.name,
+        outputs=here.workspace.outputs_path,
+        running=here.running,
+        last_turn=here.turns[0] if here.turns else None,
+        artifact_count=here.workspace.artifact_count,
+        stored_bytes=now.quest.stored_bytes,
+        attention=tuple(attention),
+        notes=tuple(notes),
+    )
+
+
+def _target(ctx: Context, quest: QuestRow) -> summary_file.Target | None:
+    root = summary.local_root(ctx, quest)
+    return summary_file.target(root) if root else None
+
+
+def _overview(quest: QuestRow, target: summary_file.Target | None) -> QuestOverview:
+    return QuestOverview(
+        id=quest.id,
+        name=quest.name,
+        goal=quest.goal,
+        root=quest.root,
+        summary_path=str(target.path) if target else None,
+        turn_count=quest.last_turn,
+        created_at=quest.created_at,
+        active_at=quest.active_at,
+    )

@@ -1,0 +1,97 @@
+"""The way in."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from turnkeep import registry, settings
+from turnkeep.context import Context, Progress
+from turnkeep.errors import InvalidInput, NotFound
+from turnkeep.journal import status
+from turnkeep.model import QuestOverview
+from turnkeep.quest import Quest
+
+Folder = str | os.PathLike[str]
+
+
+class Ledger:
+    """One database and one object store, holding any number of quests. Safe to share by threads.
+
+    Keyword arguments are settings, and win over `turnkeep.toml` and the environment. `on_progress`
+    is called during a capture with the bytes copied so far and the bytes to copy.
+    """
+
+    def __init__(
+        self,
+        home: Folder | None = None,
+        *,
+        on_progress: Progress | None = None,
+        **overrides: object,
+    ) -> None:
+        self._ctx = Context.open(settings.load(home, overrides), on_progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._ctx.db.close()
+
+    def quest(
+        self,
+        root: Folder | None = None,
+        *,
+        name: str | None = None,
+        goal: str | None = None,
+        outputs: Folder | None = None,
+        force: bool = False,
+    ) -> Quest:
+        """Open the quest at `root`, making it if need be; or, with no `root`, the one of `name`."""
+        if root is not None:
+            subfolder = None if outputs is None else os.fspath(outputs)
+            workspace = registry.open_or_create(
+                self._ctx, _absolute(root), name=name, goal=goal, outputs=subfolder, force=force
+            )
+        elif name is not None:
+            workspace = registry.named(self._ctx, name)
+            registry.set_goal(self._ctx, workspace.quest_id, goal)
+        else:
+            raise InvalidInput("Give a quest's folder or its name.")
+        return Quest(self._ctx, workspace)
+
+    def find(self, folder: Folder = ".") -> Quest:
+        """The quest and workspace that hold `folder`."""
+        return Quest(self._ctx, registry.holding(self._ctx, _absolute(folder)))
+
+    def quests(self) -> list[QuestOverview]:
+        """All quests, latest activity first."""
+        return status.overviews(self._ctx)
+
+    def repoint(
+        self,
+        folder: Folder,
+        *,
+        name: str | None = None,
+        workspace: str | None = None,
+        force: bool = False,
+    ) -> Quest:
+        """Say that a quest has moved to `folder`. Without `name`, its summary there says which."""
+        path = _absolute(folder)
+        moved = registry.named(self._ctx, name) if name else registry.moved_here(self._ctx, path)
+        if moved is None:
+            raise NotFound(f"Can't tell which quest moved to {path}. Name it with --quest.")
+        if workspace:
+            moved = registry.sibling(self._ctx, moved.quest_id, workspace)
+        registry.repoint(self._ctx, moved, path, force=force)
+        return self.find(path)
+
+
+def _absolute(folder: Folder) -> Path:
+    try:
+        return Path(folder).expanduser().resolve()
+    except FileNotFoundError:
+        raise NotFound("The current folder no longer exists.") from None
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InvalidInput(f"Can't use {os.fspath(folder)!r} as a folder: {error}") from None

@@ -1,0 +1,191 @@
+"""Making, finding and moving quests."""
+
+import os
+import re
+import secrets
+from itertools import count
+from pathlib import Path
+
+from turnkeep import names, tree
+from turnkeep.context import Context
+from turnkeep.errors import InvalidInput, NotFound
+from turnkeep.journal import summary, summary_file
+from turnkeep.store import quests, workspaces
+from turnkeep.store.database import Tx
+from turnkeep.store.packs import objects_folder
+from turnkeep.store.workspaces import MAIN, Workspace
+from turnkeep.turns.slot import Slot
+
+MAX_NAME_LENGTH = 64
+MAX_GOAL_LENGTH = 10_000
+
+
+def open_or_create(
+    ctx: Context,
+    folder: Path,
+    *,
+    name: str | None,
+    goal: str | None,
+    outputs: str | None,
+    force: bool,
+) -> Workspace:
+    """The workspace at `folder`, in a new quest if there is none. A new `goal` replaces the old."""
+    _check_name_and_goal(name, goal)
+    subfolder = None if outputs is None else _subfolder(folder, outputs)
+    with ctx.db.read() as tx:
+        workspace = workspaces.nearest(tx, ctx.host, [str(folder)])
+    if workspace is None:
+        workspace = _create(ctx, folder, name, goal, subfolder or "", force)
+    with ctx.db.read() as tx:
+        quest = quests.get(tx, workspace.quest_id)
+    if name not in (None, quest.name):
+        raise InvalidInput(f"{folder} already belongs to the quest {quest.name}.")
+    if subfolder not in (None, workspace.outputs):
+        raise InvalidInput(f"The outputs of {quest.name} are already {workspace.outputs_path}.")
+    set_goal(ctx, quest.id, goal)
+    return workspace
+
+
+def set_goal(ctx: Context, quest_id: str, goal: str | None) -> None:
+    if goal is None:
+        return
+    _check_name_and_goal(None, goal)
+    with ctx.db.write() as tx:
+        if quests.get(tx, quest_id).goal == goal:
+            return
+        quests.update(tx, quest_id, goal=goal)
+    summary.refresh(ctx, quest_id, "the goal changed")
+
+
+def named(ctx: Context, name: str) -> Workspace:
+    """The main workspace of a quest."""
+    with ctx.db.read() as tx:
+        if quest := quests.named(tx, name):
+            return workspaces.of_quest(tx, quest.id)[0]
+    raise NotFound(f"There is no quest named {name!r}. `turnkeep quests` lists them.")
+
+
+def sibling(ctx: Context, quest_id: str, name: str) -> Workspace:
+    with ctx.db.read() as tx:
+        by_name = {each.name: each for each in workspaces.of_quest(tx, quest_id)}
+    if name not in by_name:
+        raise NotFound(f"There is no workspace {name!r}; the quest has {', '.join(by_name)}.")
+    return by_name[name]
+
+
+def holding(ctx: Context, folder: Path) -> Workspace:
+    """The innermost workspace that `folder` is in."""
+    with ctx.db.read() as tx:
+        if found := workspaces.nearest(tx, ctx.host, list(map(str, (folder, *folder.parents)))):
+            return found
+    if moved := moved_here(ctx, folder):
+        raise NotFound(_moved_message(ctx, moved))
+    raise NotFound(f"No quest holds {folder}. Run `turnkeep init` there, or name one with --quest.")
+
+
+def moved_here(ctx: Context, folder: Path) -> Workspace | None:
+    """The main workspace of a quest whose folder is gone and whose summary is in `folder`."""
+    for name in (summary_file.FALLBACK_NAME, summary_file.NAME):
+        if marked := summary_file.read(folder / name):
+            with ctx.db.read() as tx:
+                found = workspaces.of_quest(tx, marked.quest_id)
+            if found and found[0].host == ctx.host and not os.path.isdir(found[0].path):
+                return found[0]
+    return None
+
+
+def repoint(ctx: Context, workspace: Workspace, folder: Path, *, force: bool) -> None:
+    """Say that a workspace is now at `folder`. Its history goes on from there."""
+    if not folder.is_dir():
+        raise InvalidInput(f"{folder} is not a folder.")
+    _check_place(ctx, folder, workspace.outputs, force)
+    with Slot.acquire(ctx, workspace.id) as slot, slot.fenced() as tx:
+        quests.lock_names(tx)
+        other = workspaces.nearest(tx, ctx.host, [str(folder)])
+        if other and other.id != workspace.id:
+            owner = quests.get(tx, other.quest_id).name
+            raise InvalidInput(f"{folder} already belongs to the quest {owner}.")
+        workspaces.move(tx, workspace.id, ctx.host, str(folder))
+        if workspace.name == MAIN:
+            quests.update(tx, workspace.quest_id, host=ctx.host, root=str(folder))
+    summary.refresh(ctx, workspace.quest_id, "the quest moved")
+
+
+def _create(
+    ctx: Context, folder: Path, name: str | None, goal: str | None, outputs: str, force: bool
+) -> Workspace:
+    _check_place(ctx, folder, outputs, force)
+    if not force and (moved := moved_here(ctx, folder)):
+        raise InvalidInput(
+            f"{_moved_message(ctx, moved)} For a new quest, `turnkeep init --force`."
+        )
+    with ctx.db.read() as tx:
+        _free_name(tx, name, folder)
+    try:
+        (folder / outputs).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"Can't make the folder {folder / outputs}: {error.strerror}.") from None
+    with ctx.db.write() as tx:
+        quests.lock_names(tx)
+        if raced := workspaces.nearest(tx, ctx.host, [str(folder)]):
+            return raced
+        quest_id, host, path = secrets.token_hex(8), ctx.host, str(folder)
+        quests.add(tx, quest_id, name=_free_name(tx, name, folder), goal=goal, host=host, root=path)
+        workspace = workspaces.add(tx, quest_id, name=MAIN, host=host, path=path, outputs=outputs)
+    summary.refresh(ctx, quest_id, "the quest began")
+    return workspace
+
+
+def _free_name(tx: Tx, wanted: str | None, folder: Path) -> str:
+    if wanted is None:
+        stem = re.sub(r"[^\w. -]+", "-", folder.name).strip(". -")[: MAX_NAME_LENGTH - 8] or "quest"
+        candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        return next(name for name in candidates if not quests.named(tx, name))
+    if (taken := quests.named(tx, wanted)) and taken.root != str(folder):
+        raise InvalidInput(
+            f"The name {wanted} is taken by the quest at {taken.root}. Choose another or, if that "
+            "quest moved here, run `turnkeep repoint`."
+        )
+    return wanted
+
+
+def _check_name_and_goal(name: str | None, goal: str | None) -> None:
+    if name is not None and not (
+        0 < len(name) <= MAX_NAME_LENGTH
+        and name == names.printable(name).strip()
+        and "/" not in name
+        and name.strip(".")
+    ):
+        raise InvalidInput(
+            f"{name[:80]!r} can't name a quest: use 1 to {MAX_NAME_LENGTH} printable characters, "
+            "with no slash."
+        )
+    if goal and len(goal) > MAX_GOAL_LENGTH:
+        raise InvalidInput(f"A goal may be at most {MAX_GOAL_LENGTH:,} characters.")
+
+
+def _check_place(ctx: Context, folder: Path, outputs: str, force: bool) -> None:
+    ledger = (ctx.settings.home, objects_folder(ctx.settings))
+    if folder / outputs in ledger or folder.is_relative_to(ledger[1]):
+        raise InvalidInput(f"{folder / outputs} is the ledger's own folder. Choose another.")
+    if not force and folder in (Path("/"), Path.home().resolve()):
+        raise InvalidInput(
+            f"A quest at {folder} would capture everything under it. Use a project's folder, or "
+            "`turnkeep init --force`."
+        )
+
+
+def _subfolder(folder: Path, outputs: str) -> str:
+    try:
+        return tree.relative((folder / outputs).resolve(), str(folder))
+    except ValueError:
+        raise InvalidInput(f"The outputs must be a folder inside {folder}.") from None
+
+
+def _moved_message(ctx: Context, workspace: Workspace) -> str:
+    with ctx.db.read() as tx:
+        name = quests.get(tx, workspace.quest_id).name
+    return (
+        f"The quest {name} seems to have moved here from {workspace.path}. "
+        "Run `turnkeep repoint` to keep its history."
+    )

@@ -1,0 +1,77 @@
+"""Running a capture under the slot, and saying so when one fails."""
+
+import logging
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from turnkeep.capture.publish import Credit, publish
+from turnkeep.capture.survey import Scope, survey
+from turnkeep.errors import CaptureFailed, ObjectsCollected, SlotLost, TurnkeepError, describe
+from turnkeep.feed import drafts
+from turnkeep.journal import scopes
+from turnkeep.store import entries, events, turns, workspaces
+from turnkeep.turns.slot import Slot
+
+log = logging.getLogger("turnkeep")
+
+ATTEMPTS = 3
+
+
+def capture(
+    slot: Slot,
+    credit: Credit,
+    *,
+    only: Collection[str] | None = None,
+    rehash: bool = False,
+    timed: bool = True,
+) -> int | None:
+    """Capture and announce. Returns the turn that was credited, if there was anything to credit.
+
+    Whatever goes wrong, short of losing the slot, is recorded and then raised as CaptureFailed.
+    """
+    try:
+        scope = scopes.of(slot.ctx, slot.workspace)
+        return _attempt(slot, credit, replace(scope, only=only, rehash=rehash, timed=timed))
+    except SlotLost:
+        raise
+    except Exception as error:
+        log.debug("The capture failed.", exc_info=True)
+        with suppress(TurnkeepError):  # Without a database, healing finds the turn still pending.
+            _record_failure(slot, credit, describe(error))
+        raise CaptureFailed(describe(error)) from error
+    finally:
+        slot.ctx.announcer.announce(slot.workspace.quest_id)
+
+
+def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS) -> int | None:
+    ctx = slot.ctx
+    with slot.fenced() as tx:
+        workspace = workspaces.get(tx, slot.workspace.id)
+        entries.discard_staged(tx, workspace.id, workspace.last_capture)
+    try:
+        with ctx.objects.writer() as writer:
+            findings = survey(ctx, workspace, scope, writer)
+            index = publish(ctx, workspace, findings, credit, slot.fenced)
+    except ObjectsCollected:
+        if attempts == 1:
+            raise
+        return _attempt(slot, credit, scope, attempts - 1)
+    if index:
+        for warning in findings.warnings:
+            log.warning("%s", warning)
+    return index
+
+
+def _record_failure(slot: Slot, credit: Credit, reason: str) -> None:
+    workspace = slot.workspace
+    with slot.fenced() as tx:
+        workspaces.update(tx, workspace.id, capture_error=reason)
+        if credit.turn and credit.moment == "during":
+            warning = f"A capture during the turn failed. {reason}"
+            turns.warn(tx, workspace.quest_id, credit.turn, [warning])
+        elif credit.turn and credit.moment == "end":
+            quest_id = workspace.quest_id
+            turns.update(tx, quest_id, credit.turn, capture="failed", capture_error=reason)
+            ended = drafts.turn_captured("turn_ended", turns.get(tx, quest_id, credit.turn), 0)
+            events.append(tx, quest_id, [ended])

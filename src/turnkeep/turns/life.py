@@ -1,0 +1,157 @@
+"""A turn from start to end. Whoever runs a turn, and however it ends, it ends in `_exit`."""
+
+import logging
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+
+from turnkeep.capture.publish import Credit
+from turnkeep.context import Context
+from turnkeep.errors import CaptureFailed, SlotLost, TurnkeepError, describe
+from turnkeep.feed import drafts
+from turnkeep.journal import summary
+from turnkeep.model import Outcome
+from turnkeep.store import events, turns
+from turnkeep.turns import healing
+from turnkeep.turns.capturing import capture
+from turnkeep.turns.slot import Slot
+from turnkeep.turns.state import Brief, Ending, OpenTurn
+
+log = logging.getLogger("turnkeep")
+
+
+@contextmanager
+def held(slot: Slot, brief: Brief) -> Iterator[OpenTurn]:
+    """A turn that keeps the slot while the `with` block runs."""
+    with slot:
+        turn = _begin(slot, brief, doubt=_start_capture(slot))
+        try:
+            summary.refresh(slot.ctx, turn.quest_id, f"turn {turn.index} started", turn.index)
+            threading.Thread(target=_keep_capturing, args=[turn], daemon=True).start()
+            yield turn
+        except BaseException as error:
+            turn.ending = _ending_by(error, turn.ending)
+            raise
+        finally:
+            _exit(turn)
+
+
+def reconcile(ctx: Context, workspace_id: int, brief: Brief, ending: Ending) -> int:
+    """A turn that is already over, and gets all that changed since the last capture."""
+    with Slot.acquire(ctx, workspace_id) as slot:
+        previous = healing.close_orphan(slot)
+        with ctx.db.read() as tx:
+            repeated = turns.with_ref(tx, slot.workspace, brief.ref) if brief.ref else None
+        if repeated:
+            if previous and previous.index == repeated.index and previous.capture != "complete":
+                with _best_effort("The capture failed again."):
+                    healing.heal(slot, previous)
+                summary.refresh(ctx, slot.workspace.quest_id, f"turn {repeated.index} healed")
+            return repeated.index
+        missed = previous and previous.capture == "failed"
+        doubt = "it includes what the turn before it failed to capture" if missed else None
+        turn = _begin(slot, brief, doubt, ending)
+        _exit(turn)
+        return turn.index
+
+
+def sync(ctx: Context, workspace_id: int, *, rehash: bool, wait: float | None) -> int | None:
+    """Heal, then capture. Returns the external turn, if anything had changed."""
+    with Slot.acquire(ctx, workspace_id, wait) as slot:
+        try:
+            return healing.catch_up(slot, rehash=rehash, timed=False)
+        finally:
+            summary.refresh(ctx, slot.workspace.quest_id, "sync")
+
+
+def _start_capture(slot: Slot) -> str | None:
+    """Returns why the turn will be uncertain, if it will."""
+    try:
+        healing.catch_up(slot)
+    except CaptureFailed as error:
+        log.warning("The capture before the turn failed. %s", error)
+        return "the capture at its start failed, so it may include earlier changes"
+    return None
+
+
+def _begin(slot: Slot, brief: Brief, doubt: str | None, ending: Ending | None = None) -> OpenTurn:
+    quest_id = slot.workspace.quest_id
+    with slot.fenced() as tx:
+        slot.set_capturing(tx, ending is not None)
+        index = turns.add(tx, slot.workspace, **asdict(brief), uncertain=doubt)
+        events.append(tx, quest_id, [drafts.turn_started(turns.get(tx, quest_id, index))])
+    slot.ctx.announcer.announce(quest_id)
+    return OpenTurn(slot, index, ending or Ending())
+
+
+def _exit(turn: OpenTurn) -> None:
+    """Stop the agent, commit the outcome, capture and announce, refresh the summary.
+
+    The caller's `with slot` then releases. Nothing here may replace the turn's own exception.
+    """
+    slot, index = turn.slot, turn.index
+    turn.over.set()
+    with _best_effort("The agent could not be stopped."):
+        turn.stop_agent()
+    try:
+        with _best_effort(f"The outcome of turn {index} was not recorded."):
+            _commit_outcome(turn)
+            with turn.capturing, _best_effort(f"The capture of turn {index} failed."):
+                capture(slot, Credit(index, "end"))
+    except SlotLost as error:
+        log.warning("Turn %d was abandoned, and wrote nothing. %s", index, error)
+    else:
+        summary.refresh(slot.ctx, turn.quest_id, f"turn {index} ended", index)
+
+
+def _commit_outcome(turn: OpenTurn) -> None:
+    """In a transaction of its own, so that a crash in the capture can't take it along."""
+    ending = replace(turn.ending, outcome=turn.ending.outcome or Outcome.SUCCESS)
+    with turn.slot.fenced() as tx:
+        turn.slot.set_capturing(tx, True)
+        turns.update(tx, turn.quest_id, turn.index, **asdict(ending), ended_at=datetime.now(UTC))
+
+
+def _ending_by(error: BaseException, so_far: Ending) -> Ending:
+    asyncio = sys.modules.get("asyncio")  # If nobody has imported it, nobody was cancelled.
+    if isinstance(error, SystemExit):
+        outcome = Outcome.FAILURE if error.code else Outcome.SUCCESS
+    elif isinstance(error, KeyboardInterrupt):
+        outcome = Outcome.INTERRUPTED
+    elif isinstance(error, GeneratorExit) or (
+        asyncio and isinstance(error, asyncio.CancelledError)
+    ):
+        outcome = Outcome.CANCELLED
+    else:
+        outcome = Outcome.EXCEPTION
+        so_far = replace(so_far, error=so_far.error or describe(error))
+    # Code that named a bad ending before it raised knows more than we do.
+    return replace(so_far, outcome=outcome) if so_far.outcome in (None, "success") else so_far
+
+
+def _keep_capturing(turn: OpenTurn) -> None:
+    """Capture now and then while the turn runs, so that a long one is not opaque."""
+    slot, index = turn.slot, turn.index
+    interval = min(slot.ctx.settings.capture_interval_seconds, threading.TIMEOUT_MAX)
+    with suppress(SlotLost):
+        while not turn.over.wait(interval):
+            with turn.capturing:
+                if not turn.over.is_set():
+                    with _best_effort(f"A capture during turn {index} failed."):
+                        capture(slot, Credit(index, "during"))
+                    summary.refresh(slot.ctx, turn.quest_id, f"turn {index} is running", index)
+
+
+@contextmanager
+def _best_effort(what_happened: str) -> Iterator[None]:
+    try:
+        yield
+    except SlotLost:
+        raise
+    except Exception as error:
+        log.warning(
+            "%s %s", what_happened, describe(error), exc_info=not isinstance(error, TurnkeepError)
+        )

@@ -1,0 +1,103 @@
+"""The slot: the lease that lets one turn at a time run in a workspace."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Self
+
+from turnkeep.context import Context
+from turnkeep.errors import LedgerUnavailable, SlotBusy, SlotLost, TurnkeepError
+from turnkeep.processes import Process
+from turnkeep.store import slots, turns, workspaces
+from turnkeep.store.database import Tx
+from turnkeep.store.slots import SlotRow
+from turnkeep.store.workspaces import Workspace
+
+log = logging.getLogger("turnkeep")
+
+_POLL_SECONDS = 0.02
+
+
+class Slot:
+    """A slot that this process holds. A thread renews it until the `with` block ends."""
+
+    def __init__(self, ctx: Context, workspace: Workspace, token: int) -> None:
+        self.ctx = ctx
+        self.workspace = workspace
+        # Called, from another thread, if a contender has taken the slot.
+        self.on_lost: Callable[[], object] = lambda: None
+        self._token = token
+        self._released = threading.Event()
+        self._renewer = threading.Thread(target=self._renew, name="turnkeep-lease", daemon=True)
+
+    @classmethod
+    def acquire(
+        cls,
+        ctx: Context,
+        workspace_id: int,
+        wait: float | None = None,
+        give_up: threading.Event | None = None,
+    ) -> "Slot":
+        """Wait up to `wait` seconds for a running turn, and as long as it takes for a capture."""
+        patience = ctx.settings.wait_seconds if wait is None else wait
+        give_up = give_up or threading.Event()
+        while True:
+            began = time.monotonic()
+            with ctx.db.write() as tx:
+                row = slots.get(tx, workspace_id, lock=True)
+                if row.is_free():
+                    lease = ctx.settings.lease_seconds
+                    token = slots.take(tx, workspace_id, Process.local(), lease)
+                    return cls(ctx, workspaces.get(tx, workspace_id), token)
+                if give_up.is_set() or (patience <= 0 and not row.capturing):
+                    raise _busy(tx, workspace_id, row)
+            give_up.wait(_POLL_SECONDS)
+            if not row.capturing:
+                patience -= time.monotonic() - began
+
+    def __enter__(self) -> Self:
+        self._renewer.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._released.set()
+        try:
+            with self.ctx.db.write() as tx:
+                slots.release(tx, self.workspace.id, self._token)
+        except LedgerUnavailable as error:
+            log.warning("The slot was not released, and frees when its lease ends. %s", error)
+        self._renewer.join()
+
+    @contextmanager
+    def fenced(self) -> Iterator[Tx]:
+        """A transaction that commits only while the slot is ours. Expired but untaken is ours."""
+        with self.ctx.db.write() as tx:
+            if slots.get(tx, self.workspace.id, lock=True).token != self._token:
+                raise SlotLost("Another turn took the slot after this one's lease ended.")
+            yield tx
+
+    def set_capturing(self, tx: Tx, capturing: bool) -> None:
+        """Tell contenders whether we are about to finish, or an agent is at work."""
+        slots.set_capturing(tx, self.workspace.id, self._token, capturing)
+
+    def _renew(self) -> None:
+        lease = self.ctx.settings.lease_seconds
+        while not self._released.wait(min(lease / 3, 3600)):
+            with suppress(TurnkeepError):  # The database may be back before the lease ends.
+                with self.ctx.db.write() as tx:
+                    ours = slots.renew(tx, self.workspace.id, self._token, lease)
+                if not ours:
+                    if not self._released.is_set():
+                        self.on_lost()
+                    return
+
+
+def _busy(tx: Tx, workspace_id: int, row: SlotRow) -> SlotBusy:
+    turn = turns.latest(tx, workspace_id)
+    what = f"turn {turn.index} is running" if turn and not turn.outcome else "it is held"
+    return SlotBusy(
+        f"The workspace's slot is busy: {what} in {row.holder}. Try again when that ends, "
+        "or wait longer (--wait, wait_seconds)."
+    )

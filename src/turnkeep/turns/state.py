@@ -1,0 +1,85 @@
+"""What a runner says about its turn, checked before anything is written."""
+
+import json
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from turnkeep.errors import InvalidInput
+from turnkeep.model import Outcome, TurnKind
+from turnkeep.turns.slot import Slot
+from turnkeep.units import KIB
+
+MAX_REF_LENGTH = 256
+MAX_METADATA_BYTES = 64 * KIB
+# Longer prompts, messages and errors are cut rather than refused: the turn matters more.
+MAX_TEXT_LENGTH = 64 * KIB
+
+
+@dataclass
+class Brief:
+    """What is known when a turn starts."""
+
+    kind: TurnKind = "agent"
+    prompt: str | None = None
+    ref: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.prompt = _text("prompt", self.prompt)
+        if self.ref is not None and not (
+            isinstance(self.ref, str) and 0 < len(self.ref) <= MAX_REF_LENGTH
+        ):
+            raise InvalidInput(f"A turn's ref must be text of 1 to {MAX_REF_LENGTH} characters.")
+        try:
+            text = json.dumps({**self.metadata}, allow_nan=False)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InvalidInput(f"A turn's metadata must be a JSON object: {error}.") from None
+        if len(text) > MAX_METADATA_BYTES:
+            raise InvalidInput("A turn's metadata may be at most 64 KiB as JSON.")
+        self.metadata = json.loads(text)
+
+
+@dataclass
+class Ending:
+    """What is known when it ends."""
+
+    outcome: Outcome | None = None
+    message: str | None = None
+    error: str | None = None
+    exit_code: int | None = None
+
+    def __post_init__(self) -> None:
+        self.message = _text("message", self.message)
+        self.error = _text("error", self.error)
+
+
+@dataclass
+class OpenTurn:
+    slot: Slot
+    index: int
+    ending: Ending
+    # Set by a runner that has an agent to stop. Called first thing at the exit.
+    stop_agent: Callable[[], object] = lambda: None
+    over: threading.Event = field(default_factory=threading.Event)
+    capturing: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def quest_id(self) -> str:
+        return self.slot.workspace.quest_id
+
+
+def parse_outcome(name: str) -> Outcome:
+    allowed = [outcome for outcome in Outcome if outcome is not Outcome.ABANDONED]
+    if name not in allowed:
+        raise InvalidInput(f"{name!r} is not an outcome to set; use one of {', '.join(allowed)}.")
+    return Outcome(name)
+
+
+def _text(what: str, value: object) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise InvalidInput(f"A turn's {what} must be text, not {type(value).__name__}.")
+    if value and len(value) > MAX_TEXT_LENGTH:
+        return value[: MAX_TEXT_LENGTH - 6] + " [cut]"
+    return value
