@@ -1,0 +1,64 @@
+"""Finding and stopping a command together with everything that it started.
+
+The command shares our process group, so that the terminal treats it as it would without us. Its
+family is therefore found in two other ways: by descent, and by a variable that it hands down, which
+also finds those who left for a session of their own.
+"""
+
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from turnkeep.agents import TURN_VARIABLE
+
+
+class Family:
+    def __init__(self, pid: int | None, mark: str) -> None:
+        self._mark = mark
+        self._members: set[psutil.Process] = set()
+        if pid:
+            with suppress(psutil.Error):
+                self._members.add(psutil.Process(pid))
+
+    def signal(self, number: int) -> None:
+        for member in self.living():
+            with suppress(psutil.Error):
+                member.send_signal(number)
+
+    def stop(self, grace: float, hurried: Callable[[], bool]) -> list[int]:
+        """Ask all to end, then kill those who haven't. Returns the pids that even that left."""
+        self.signal(signal.SIGTERM)
+        self.signal(signal.SIGCONT)
+        wait_until(lambda: hurried() or not self.living(), grace)
+
+        def killed() -> bool:
+            self.signal(signal.SIGKILL)
+            return not self.living()
+
+        wait_until(killed, 5)
+        return [member.pid for member in self.living()]
+
+    def living(self) -> list[psutil.Process]:
+        parents: dict[psutil.Process, int] = {}
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.status() != psutil.STATUS_ZOMBIE:
+                    parents[process] = process.ppid()
+                    if self._mark in process.environ().get(TURN_VARIABLE, "").split():
+                        self._members.add(process)
+        found = self._members & parents.keys()
+        generation = found
+        while pids := {process.pid for process in generation}:
+            generation = {process for process, ppid in parents.items() if ppid in pids} - found
+            found = found | generation
+        self._members = found
+        return list(found)
+
+
+def wait_until(condition: Callable[[], bool], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)

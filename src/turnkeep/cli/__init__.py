@@ -1,0 +1,55 @@
+"""The `turnkeep` command: argument parsing and printing, over the library."""
+
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from turnkeep.cli import demo, output, quests, reading, running
+from turnkeep.errors import TurnkeepError, describe
+
+app = typer.Typer(
+    name="turnkeep",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (running, reading, quests, demo):
+    app.add_typer(module.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"turnkeep {version('turnkeep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _turnkeep(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Keep what AI agents produce: every turn's outputs, indexed and versioned."""
+
+
+def main() -> None:
+    logging.getLogger("turnkeep").addHandler(output.WarningHandler())
+    try:
+        app(prog_name="turnkeep")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+    except Exception as error:
+        if os.environ.get("TURNKEEP_TRACEBACK"):
+            raise
+        known = isinstance(error, TurnkeepError | OSError)
+        hint = "" if known else " This is a bug; TURNKEEP_TRACEBACK=1 shows where."
+        output.note(f"turnkeep: {describe(error)}{hint}")
+        sys.exit(error.exit_code if isinstance(error, TurnkeepError) else 1)

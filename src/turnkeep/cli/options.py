@@ -1,0 +1,76 @@
+"""The options that many commands share, and opening the quest that they name."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from turnkeep import names, units
+from turnkeep.cli.progress import ProgressBar
+from turnkeep.errors import NotFound
+from turnkeep.ledger import Ledger
+from turnkeep.quest import Quest
+
+QuestName = Annotated[
+    str | None,
+    typer.Option(
+        "--quest", metavar="NAME", help="The quest, if not the one that holds this folder."
+    ),
+]
+WorkspaceName = Annotated[
+    str | None, typer.Option("--workspace", metavar="NAME", help="One of the quest's workspaces.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsOf = Annotated[int | None, typer.Option("--turn", metavar="N", help="As of this turn.")]
+Limit = Annotated[int | None, typer.Option(metavar="N", min=0, help="Show at most this many.")]
+Wait = Annotated[
+    str | None, typer.Option(metavar="DURATION", help="How long to wait for a busy slot.")
+]
+
+
+def seconds(duration: str | None) -> float | None:
+    return None if duration is None else units.parse_duration(duration)
+
+
+@contextmanager
+def open_ledger() -> Iterator[Ledger]:
+    with ProgressBar() as bar, Ledger(on_progress=bar.update) as ledger:
+        yield ledger
+
+
+@contextmanager
+def open_quest(name: str | None, workspace: str | None, *, create: bool = False) -> Iterator[Quest]:
+    with open_ledger() as ledger:
+        try:
+            quest = ledger.find()
+        except NotFound:
+            if name is None and not create:
+                raise
+            quest = ledger.quest(None if name else ".", name=name)
+        if name not in (None, quest.name):
+            quest = ledger.quest(name=name)
+        if workspace:
+            quest = quest.in_workspace(workspace)
+        quest.mend_summary()
+        yield quest
+
+
+def in_outputs(quest: Quest, argument: str) -> str:
+    """A path argument, made absolute: from this folder if that is in the outputs, else from them.
+
+    A name may be given as turnkeep prints it, with escapes, unless it exists as it stands.
+    """
+    outputs = quest.outputs
+    base = here if (here := current_folder()) and here.is_relative_to(outputs) else outputs
+    literal = os.path.join(base, argument)
+    return literal if os.path.lexists(literal) else os.path.join(base, names.unescape(argument))
+
+
+def current_folder() -> Path | None:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None

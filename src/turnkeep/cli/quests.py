@@ -1,0 +1,80 @@
+"""The commands that make, move and describe quests."""
+
+from typing import Annotated
+
+import typer
+
+from turnkeep import names
+from turnkeep.cli import options, output, views
+from turnkeep.cli.options import Json, QuestName, WorkspaceName
+from turnkeep.quest import Quest
+
+app = typer.Typer()
+
+Folder = Annotated[str, typer.Argument(metavar="[DIR]", help="The quest's root.")]
+
+
+@app.command()
+def init(
+    folder: Folder = ".",
+    name: Annotated[str | None, typer.Option(help="By default, the folder's name.")] = None,
+    goal: Annotated[str | None, typer.Option(help="What the work is for.")] = None,
+    outputs: Annotated[
+        str | None, typer.Option(metavar="SUBDIR", help="Capture only this subfolder.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even at /, at home, or where a quest has moved to.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Make a quest. Repeating this is harmless, and a new --goal replaces the old."""
+    with options.open_ledger() as ledger:
+        quest = ledger.quest(folder, name=name, goal=goal, outputs=outputs, force=force)
+        quest.mend_summary()
+        _say_where(quest, json)
+
+
+@app.command()
+def status(quest: QuestName = None, workspace: WorkspaceName = None, json: Json = False) -> None:
+    """Show where a quest stands, and what needs attention."""
+    with options.open_quest(quest, workspace) as opened:
+        (output.as_json if json else views.status)(opened.status())
+
+
+@app.command()
+def quests(json: Json = False) -> None:
+    """List all quests, latest activity first."""
+    with options.open_ledger() as ledger:
+        found = ledger.quests()
+    if json:
+        output.as_json(found)
+        return
+    rows = (
+        [each.name, str(each.turn_count), output.when(each.active_at), each.summary_path or ""]
+        for each in found
+    )
+    empty = "No quests yet. Try `turnkeep init` or `turnkeep demo`."
+    output.table(["QUEST", ">TURNS", "ACTIVE", "SUMMARY"], rows, empty=empty)
+
+
+@app.command()
+def repoint(
+    folder: Folder = ".",
+    force: Annotated[bool, typer.Option("--force", help="Even to / or the home folder.")] = False,
+    quest: QuestName = None,
+    workspace: WorkspaceName = None,
+    json: Json = False,
+) -> None:
+    """Tell turnkeep that a quest's folder has moved. Its history goes on from there."""
+    with options.open_ledger() as ledger:
+        _say_where(ledger.repoint(folder, name=quest, workspace=workspace, force=force), json)
+
+
+def _say_where(quest: Quest, json: bool) -> None:
+    now = quest.status()
+    if json:
+        output.as_json(now)
+        return
+    output.line(f"The quest {now.name} keeps the outputs in {names.display(now.outputs)}.")
+    for note in now.notes:
+        output.note(note)

@@ -1,0 +1,151 @@
+"""How turns, changes and artifacts look in a terminal."""
+
+import json
+from collections.abc import Sequence
+
+from turnkeep import names, units
+from turnkeep.cli import output
+from turnkeep.cli.output import Cell
+from turnkeep.journal.attention import capture_trouble
+from turnkeep.journal.render import changes_phrase
+from turnkeep.model import Artifact, Change, Status, Turn
+
+_CHANGES_REPORTED = 8
+_CHANGE_STYLES = {"added": "green", "modified": "yellow", "deleted": "red", "renamed": "cyan"}
+_CHANGE_SIGNS = {"added": "+", "modified": "~", "deleted": "-", "renamed": ">"}
+
+
+def report(turn: Turn) -> None:
+    """The few lines that follow a turn, on standard error."""
+    ended = "external" if turn.kind == "external" else turn.outcome or "not recorded"
+    output.note(f"turnkeep: turn {turn.index}, {ended}: {changes_phrase(turn)}")
+    total = sum(turn.change_counts.values())
+    if 0 < total <= 1000:  # Beyond that a few names say nothing, and reading them all takes time.
+        for change in turn.changes[:_CHANGES_REPORTED]:
+            output.note(f"  {_change(change)[0]}")
+    if total > _CHANGES_REPORTED:
+        output.note(f"  … `turnkeep show {turn.index}` lists all {total:,}")
+    if turn.capture == "partial":
+        output.note(f"turnkeep: warning: {next(capture_trouble(turn))}")
+
+
+def turns(rows: Sequence[Turn], *, orphans: Sequence[int] = ()) -> None:
+    several = len({turn.workspace for turn in rows}) > 1
+    output.table(
+        [">TURN", *["WORKSPACE"] * several, "STARTED", ">TOOK", "OUTCOME", "CHANGES", "PROMPT"],
+        (
+            [
+                str(turn.index),
+                *[turn.workspace] * several,
+                output.when(turn.started_at),
+                _took(turn),
+                _standing(turn, orphaned=turn.index in orphans),
+                _counts(turn),
+                names.one_line(turn.prompt or "", 80),
+            ]
+            for turn in rows
+        ),
+        empty="No turns yet. Try `turnkeep run -- COMMAND`.",
+    )
+
+
+def turn(subject: Turn, *, orphaned: bool) -> None:
+    output.fields(
+        [
+            ("turn", f"{subject.index} ({subject.kind}, in {subject.workspace})"),
+            ("outcome", _standing(subject, orphaned=orphaned)),
+            ("error", subject.error),
+            ("started", output.when(subject.started_at)),
+            ("took", _took(subject)),
+            ("capture", " ".join(filter(None, [subject.capture, subject.capture_error]))),
+            ("uncertain", subject.uncertain),
+            ("ref", subject.ref),
+            ("metadata", json.dumps(subject.metadata) if subject.metadata else None),
+            *_paragraph("prompt", subject.prompt),
+            *_paragraph("message", subject.message),
+            *(("warning", (warning, "yellow")) for warning in subject.warnings),
+            *(("gap", f"{names.display(gap.path)}: {gap.reason}") for gap in subject.gaps),
+            ("changes", changes_phrase(subject)),
+        ]
+    )
+    output.lines((f"  {text}", style) for text, style in map(_change, subject.changes))
+
+
+def artifacts(rows: Sequence[Artifact]) -> None:
+    output.table(
+        ["TYPE", ">VERSION", ">TURN", ">SIZE", "NAME"],
+        (
+            [
+                each.type,
+                str(each.version),
+                str(each.turn_index),
+                units.size(each.size_bytes),
+                _artifact_name(each),
+            ]
+            for each in rows
+        ),
+        empty="No artifacts yet. A turn or `turnkeep sync` captures them.",
+    )
+
+
+def status(now: Status) -> None:
+    last = now.last_turn
+    standing = last and _standing(last, orphaned=not now.running)[0]
+    output.fields(
+        [
+            ("quest", (now.name, "bold")),
+            ("goal", now.goal and names.one_line(now.goal, 300)),
+            ("workspace", now.workspace),
+            ("outputs", names.display(now.outputs)),
+            ("summary", now.summary_path and names.display(now.summary_path)),
+            ("last turn", f"{last.index}, {standing}: {changes_phrase(last)}" if last else "none"),
+            ("artifacts", f"{now.artifact_count:,}"),
+            ("stored", units.size(now.stored_bytes)),
+            *(("note", note) for note in now.notes),
+        ]
+    )
+    if now.attention:
+        output.lines(["", ("Needs attention", "bold yellow"), *(f"  {i}" for i in now.attention)])
+
+
+def _artifact_name(artifact: Artifact) -> Cell:
+    name = names.display(artifact.path) + ("/" if artifact.type in ("directory", "web_app") else "")
+    if artifact.deleted:
+        return f"{name} (deleted)", "dim"
+    return name if artifact.stored else (f"{name} (not stored)", "yellow")
+
+
+def _change(change: Change) -> tuple[str, str]:
+    origin = f"{names.display(change.old_path)} -> " if change.old_path else ""
+    text = f"{_CHANGE_SIGNS[change.change]} {origin}{names.display(change.path)}"
+    return text, _CHANGE_STYLES[change.change]
+
+
+def _counts(turn: Turn) -> str:
+    return " ".join(f"{_CHANGE_SIGNS[kind]}{count}" for kind, count in turn.change_counts.items())
+
+
+def _standing(turn: Turn, *, orphaned: bool = False) -> tuple[str, str]:
+    if turn.outcome is None:
+        return ("holder gone", "red") if orphaned else ("running", "cyan")
+    ended_plainly = turn.kind != "agent" and turn.outcome == "success"
+    words: list[str] = [turn.kind if ended_plainly else turn.outcome]
+    if turn.capture != "complete":
+        words.append(f"capture {turn.capture}")
+    if turn.uncertain:
+        words.append("uncertain")
+    if turn.outcome != "success":
+        return ", ".join(words), "red"
+    return ", ".join(words), "yellow" if words[1:] else "green" if turn.kind == "agent" else ""
+
+
+def _took(turn: Turn) -> str:
+    # When an abandoned turn really ended is unknown.
+    if turn.ended_at is None or turn.kind == "external" or turn.outcome == "abandoned":
+        return ""
+    return units.duration((turn.ended_at - turn.started_at).total_seconds())
+
+
+def _paragraph(label: str, text: str | None) -> list[tuple[str, Cell | None]]:
+    lines = (text or "").expandtabs(4).splitlines()
+    return [("" if number else label, line or " ") for number, line in enumerate(lines)]
