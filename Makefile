@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint bench
+
+setup: .venv/ready
+	@$(BIN)/python -m compileall -q src
+
+.venv/ready: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt --editable '.[all]'
+	touch $@
+
+# The demo's ledger is kept apart from your own.
+demo: setup
+	TURNKEEP_HOME="$${TURNKEEP_HOME:-$(CURDIR)/.venv/demo-ledger}" $(BIN)/turnkeep demo
+
+test: setup
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	$(BIN)/python -m benchmarks $(ONLY)

@@ -1,0 +1,63 @@
+"""Captures of a large tree, beside a shadow git repository on the same files."""
+
+import os
+import subprocess
+import time
+from statistics import median
+
+from benchmarks import trees
+from benchmarks.measuring import Figure, disk_used, in_new_process, timed
+from turnkeep import Ledger
+
+ROUNDS = 11
+
+
+def run(scratch):
+    root, home, shadow = scratch / "work", scratch / "ledger", scratch / "shadow.git"
+    writer = trees.Writer()
+    paths = writer.tree(root)
+
+    git(shadow, root, "init", "--quiet")
+    (shadow / "info" / "exclude").write_text("SUMMARY.md\n")
+    git_first = timed(snapshot, shadow, root)
+    trees.settle()
+    first, peak = in_new_process(first_capture, home, root)
+    detail = f"{first:.2f} s, git {git_first:.2f} s"
+    yield Figure("first capture, times faster than git", git_first / first, "x", detail, at_least=2)
+    disk, git_disk = disk_used(home), disk_used(shadow)
+    detail = f"{disk:.0f} MB, git {git_disk:.0f} MB"
+    yield Figure("disk, against git", disk / git_disk, "x", detail, at_most=0.5)
+    yield Figure("first capture, peak memory", peak, "MB", at_most=300)
+
+    ours, theirs = [], []
+    with Ledger(home) as ledger:
+        quest = ledger.quest(root)
+        for _ in range(ROUNDS):
+            with quest.turn() as turn:
+                writer.change(paths, 10)
+                theirs.append(timed(snapshot, shadow, root))
+                ending = time.perf_counter()
+            ours.append(time.perf_counter() - ending)
+            assert len(turn.changes) == 10
+    end, git_end = median(ours), median(theirs)
+    detail = f"{end * 1000:.0f} ms, git {git_end * 1000:.0f} ms"
+    yield Figure("turn end with 10 changed, against git", end / git_end, "x", detail, at_most=1.75)
+
+
+def first_capture(home, root):
+    with Ledger(home) as ledger:
+        quest = ledger.quest(root)
+        seconds = timed(quest.sync)
+        assert quest.get_turn(1).change_counts == {"added": trees.FILES}
+    return seconds
+
+
+def snapshot(shadow, root):
+    git(shadow, root, "add", "-A")
+    git(shadow, root, "write-tree")
+
+
+def git(shadow, root, *arguments):
+    environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    command = ["git", "--git-dir", shadow, "--work-tree", root, *arguments]
+    subprocess.run(command, cwd=root, env=environment, check=True, stdout=subprocess.DEVNULL)

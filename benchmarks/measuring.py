@@ -1,0 +1,52 @@
+"""Timing, sizing and reporting."""
+
+import multiprocessing
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+MB = 1_000_000
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str
+    value: float
+    unit: str
+    detail: str = ""
+    at_most: float = float("inf")
+    at_least: float = 0
+
+    @property
+    def met(self):
+        return self.at_least <= self.value <= self.at_most
+
+    def __str__(self):
+        target = f">= {self.at_least:g}" if self.at_least else f"<= {self.at_most:g}"
+        verdict = "met" if self.met else "MISSED"
+        figure = f"{self.value:8.2f} {self.unit:<2}"
+        return f"{self.what:<46}{figure}  target {target:<8}{verdict:<7}{self.detail}"
+
+
+def timed(work, *arguments):
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+def in_new_process(work, *arguments):
+    """What `work` returns, and the peak memory in MB of a process that did nothing else."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_peak_memory, work, *arguments).result()
+
+
+def _with_peak_memory(work, *arguments):
+    result = work(*arguments)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return result, peak * (1 if sys.platform == "darwin" else 1024) / MB
+
+
+def disk_used(folder):
+    return sum(path.lstat().st_blocks for path in folder.rglob("*")) * 512 / MB

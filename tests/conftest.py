@@ -1,0 +1,82 @@
+import os
+
+import hypothesis
+import pytest
+
+from tests.support import postgres
+from tests.support.command import Command
+from turnkeep import Ledger
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a ledger of its own, and none of the user's settings."""
+    for name in [name for name in os.environ if name.startswith(("TURNKEEP_", "GIT_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("TURNKEEP_HOME", str(tmp_path / "ledger"))
+    monkeypatch.setenv("TURNKEEP_MIN_FREE_BYTES", "0")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    return tmp_path / "ledger"
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with postgres.server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, home, monkeypatch):
+    """Runs a test once on each database, in this process and in those that it starts."""
+    if request.param == "postgresql":
+        server = request.getfixturevalue("postgres_server")
+        monkeypatch.setenv("TURNKEEP_DATABASE_URL", server.new_database())
+    return request.param
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "work").mkdir()
+    return tmp_path / "work"
+
+
+@pytest.fixture
+def open_ledger(database):
+    """Opens the test's ledger, with any settings."""
+    opened = []
+
+    def open_(**settings):
+        opened.append(Ledger(**settings))
+        return opened[-1]
+
+    yield open_
+    for ledger in opened:
+        ledger.close()
+
+
+@pytest.fixture
+def ledger(open_ledger):
+    return open_ledger()
+
+
+@pytest.fixture
+def quest(ledger, root):
+    return ledger.quest(root)
+
+
+@pytest.fixture
+def turnkeep(root):
+    """The installed command, run in the quest's root."""
+    with Command(root) as command:
+        yield command
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """Trust stat data at once, as it is trusted two seconds after a write."""
+    monkeypatch.setattr("turnkeep.sandboxes.walker.SETTLING_NS", -1)

@@ -1,0 +1,71 @@
+import os
+import random
+
+import pytest
+
+from tests.support.files import turn_writing
+from turnkeep import ContentUnavailable
+from turnkeep.store import locations, writer
+
+
+def packs(home):
+    return sorted(home.glob("objects/*/*.pack"))
+
+
+def stored_bytes(home):
+    return sum(pack.stat().st_size for pack in packs(home))
+
+
+def test_small_files_share_a_pack_and_twins_are_stored_once(quest, home):
+    noise = random.Random(1).randbytes(10_000)
+    turn_writing(quest, {f"a/{number}": noise for number in range(50)} | {"b": "b", "empty": ""})
+    turn_writing(quest, {"again": noise})
+
+    assert len(packs(home)) == 1
+    assert quest.status().stored_bytes == stored_bytes(home) < 11_000
+    assert [quest.read(path) for path in ("again", "b", "empty")] == [noise, b"b", b""]
+
+
+def test_an_append_or_insert_in_a_large_file_stores_little(quest, home, monkeypatch):
+    monkeypatch.setattr(writer, "PACK_BYTES", 2**22)
+    original = random.Random(1).randbytes(20_000_000)
+    versions = [original, original + b"appended", b"inserted" + original]
+    for content in versions:
+        turn_writing(quest, {"data.bin": content})
+
+    assert stored_bytes(home) < 22_500_000
+    assert [quest.read("data.bin", turn=n) for n in (1, 2, 3)] == versions
+    with quest.open("data.bin", turn=1) as stream:
+        stream.seek(7_000_000)
+        assert stream.read(3_000_000) == original[7_000_000:10_000_000]
+        assert stream.seek(0, os.SEEK_END) == len(original)
+
+
+def test_sizes_around_the_chunk_limit_round_trip(quest):
+    files = {str(extra): bytes(writer.MAX_CHUNK + extra) for extra in (-1, 0, 1, 2)}
+    turn_writing(quest, files)
+
+    assert {path: quest.read(path) for path in files} == files
+
+
+def test_a_pack_and_its_folder_are_synced_before_a_row_names_it(quest, home, monkeypatch):
+    synced, fsync, add_pack = [], os.fsync, locations.add_pack
+
+    def checking(*args):
+        (pack,) = packs(home)
+        assert synced[-2:] == [pack.stat().st_ino, pack.parent.stat().st_ino]
+        add_pack(*args)
+
+    monkeypatch.setattr(os, "fsync", lambda fd: (fsync(fd), synced.append(os.fstat(fd).st_ino)))
+    monkeypatch.setattr(locations, "add_pack", checking)
+    assert turn_writing(quest, {"a.md": "a"}).capture == "complete"
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-20] + bytes(20), lambda data: b"", None])
+def test_damage_is_an_error_and_never_wrong_bytes(quest, home, damage):
+    turn_writing(quest, {"a.bin": random.Random(1).randbytes(1000)})
+    (pack,) = packs(home)
+    pack.write_bytes(damage(pack.read_bytes())) if damage else pack.unlink()
+
+    with pytest.raises(ContentUnavailable, match="damaged"):
+        quest.read("a.bin")

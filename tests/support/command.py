@@ -1,0 +1,68 @@
+"""The `turnkeep` command as a real process."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from tests.support.programs import wait_for
+
+TURNKEEP = str(Path(sys.executable).with_name("turnkeep"))
+
+
+class Command:
+    def __init__(self, folder):
+        self.folder = folder
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self._started:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            with process:
+                pass
+
+    def __call__(self, *arguments, code=0, input=None, **options):
+        process = self.start(*arguments, stdin=subprocess.PIPE, **options)
+        stdout, stderr = process.communicate(input, timeout=120)
+        assert process.returncode == code, stderr
+        assert b"Traceback" not in stderr
+        return subprocess.CompletedProcess(arguments, code, stdout, stderr.decode())
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def text(self, *arguments, **options):
+        return self(*arguments, **options).stdout.decode()
+
+    def start(self, *arguments, program=(TURNKEEP,), cwd=None, env=(), stdin=subprocess.DEVNULL):
+        """Start it in a process group of its own, which is killed when the test ends."""
+        process = subprocess.Popen(
+            [*program, *(str(each) if isinstance(each, int) else each for each in arguments)],
+            cwd=cwd or self.folder,
+            env={**os.environ, **dict(env)},
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._started.append(process)
+        return process
+
+    def python(self, source, *arguments, **options):
+        return self.start(*arguments, program=(sys.executable, "-c", source), **options)
+
+    def hang(self, script, *flags, **options):
+        """Start a turn that runs `script` and then sleeps. Returns once the script has run."""
+        ready = self.folder.with_name(f"ready-{len(self._started)}")
+        script = f"{script}\necho $$ > {ready}.tmp; mv {ready}.tmp {ready}; exec sleep 120"
+        process = self.start("run", *flags, "--", "sh", "-c", script, **options)
+        wait_for(ready.exists)
+        process.agent_pid = int(ready.read_text())
+        return process

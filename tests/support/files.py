@@ -1,0 +1,79 @@
+"""Making trees, and reading results in a form that compares well."""
+
+import ctypes
+import os
+import sys
+from contextlib import contextmanager
+
+from tests.support.programs import missing
+
+ODD_NAMES = [
+    "報告書.md",
+    "📈 chart.png",
+    'it\'s "quoted".txt',
+    "line\nbreak",
+    "-rf",
+    "back\\x41slash",
+    "50%25.md",
+    "tab\tand \x1b[31mred",
+    *([os.fsdecode(b"latin-\xe9\xff.txt")] if sys.platform == "linux" else []),
+]
+
+
+def write(root, files):
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def turn_writing(quest, files, **options):
+    with quest.turn(**options) as turn:
+        write(quest.outputs, files)
+    return turn
+
+
+def changes(turn):
+    return {change.path: change.change for change in turn.changes}
+
+
+def versions(quest):
+    return {artifact.path: artifact.version for artifact in quest.artifacts()}
+
+
+def artifact(quest, path):
+    return next(each for each in quest.artifacts(deleted=True) if each.path == path)
+
+
+@contextmanager
+def unreadable(*paths):
+    """Take away all rights to `paths`, and root's power to read them anyway."""
+    modes = {path: path.stat().st_mode for path in paths}
+    for path in paths:
+        path.chmod(0)
+    try:
+        with ordinary_rights():
+            yield
+    finally:
+        for path, mode in modes.items():
+            path.chmod(mode)
+
+
+@contextmanager
+def ordinary_rights():
+    """Have the kernel check this thread's file access as it does any user's."""
+    if os.geteuid() != 0:
+        yield
+        return
+    if sys.platform != "linux":
+        missing("Run the tests as a user other than root.")
+    libc = ctypes.CDLL(None)
+    header, sets = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+    assert libc.capget(header, sets) == 0
+    effective = sets[0]
+    sets[0] &= ~0b110  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH
+    assert libc.capset(header, sets) == 0
+    try:
+        yield
+    finally:
+        sets[0] = effective
+        libc.capset(header, sets)

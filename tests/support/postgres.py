@@ -1,0 +1,59 @@
+"""A throwaway PostgreSQL server on a socket of its own."""
+
+import glob
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+
+from tests.support.programs import missing
+
+
+class Server:
+    def __init__(self, folder, binaries):
+        self._folder = folder
+        self._binaries = binaries
+        self._numbers = itertools.count()
+
+    def new_database(self):
+        name = f"test_{next(self._numbers)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def start(self):
+        options = f"-k {self._folder} -c listen_addresses= -c fsync=off -c max_connections=200"
+        self.run("pg_ctl", "start", "--wait", "--log", self._folder / "log", "-o", options)
+
+    def stop(self):
+        self.run("pg_ctl", "stop", "--wait", "--mode", "fast")
+
+    def run(self, program, *arguments):
+        command = [self._binaries / program, "-D", self._folder / "data", *arguments]
+        user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+        subprocess.run(command, user=user, cwd="/", check=True, capture_output=True)
+
+    def _url(self, database):
+        return f"postgresql://turnkeep@/{database}?host={self._folder}"
+
+
+@contextmanager
+def server():
+    found = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default="")
+    if not found:
+        missing("Install PostgreSQL (apt install postgresql, or brew install postgresql).")
+    with tempfile.TemporaryDirectory(prefix="turnkeep-pg-", dir="/tmp") as folder:
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+        running = Server(Path(folder), Path(found).parent)
+        running.run("initdb", "-U", "turnkeep", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        running.start()
+        try:
+            yield running
+        finally:
+            running.stop()

@@ -1,0 +1,43 @@
+"""What a test needs of the machine."""
+
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+
+
+def missing(advice):
+    """Skip the test, except in CI, where nothing may go untested."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(advice)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+    return result
+
+
+@contextmanager
+def mounted_tmpfs(folder, size="16m"):
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder]
+    if os.geteuid() or subprocess.run(mount, capture_output=True).returncode:
+        missing("Mounting a tmpfs needs Linux and root.")
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def git(folder, *arguments, input=None):
+    if not shutil.which("git"):
+        missing("Install git.")
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    command = ["git", *identity, "-c", "init.defaultBranch=main", "-C", folder, *arguments]
+    result = subprocess.run(command, capture_output=True, input=input)
+    assert result.returncode == 0, result.stderr
+    return os.fsdecode(result.stdout).strip()
