@@ -4,30 +4,35 @@ from turnkeep.errors import (
     CaptureFailed,
     ContentUnavailable,
     InvalidInput,
+    InvalidRecord,
     LedgerUnavailable,
     NotFound,
     SlotBusy,
     TurnkeepError,
 )
 from turnkeep.ledger import Ledger
-from turnkeep.model import Artifact, Change, Event, Gap, Outcome, Turn
+from turnkeep.model import Artifact, Branch, Change, Event, Evidence, Gap, Outcome, Record, Turn
 from turnkeep.quest import Quest
 from turnkeep.turns.held import HeldTurn
 
 __all__ = [
     "Artifact",
+    "Branch",
     "CaptureFailed",
     "Change",
     "ContentUnavailable",
     "Event",
+    "Evidence",
     "Gap",
     "HeldTurn",
     "InvalidInput",
+    "InvalidRecord",
     "Ledger",
     "LedgerUnavailable",
     "NotFound",
     "Outcome",
     "Quest",
+    "Record",
     "SlotBusy",
     "Turn",
     "TurnkeepError",

@@ -13,6 +13,18 @@ class InvalidInput(TurnkeepError, ValueError):
     exit_code = 2
 
 
+class InvalidRecord(InvalidInput):
+    """A record can't be filed. `problems` says what is wrong with each bad field."""
+
+    def __init__(self, problems: dict[str, str]) -> None:
+        super().__init__(problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        listed = [f"{field} {problem}" for field, problem in self.problems.items()]
+        return f"Nothing was recorded: {'; '.join(listed)}."
+
+
 class NotFound(TurnkeepError, LookupError):
     """No such quest, workspace, turn or path."""
 

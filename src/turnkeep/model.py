@@ -12,6 +12,19 @@ from turnkeep import names
 TurnKind = Literal["agent", "external", "restore"]
 CaptureState = Literal["pending", "complete", "partial", "failed"]
 ChangeKind = Literal["added", "modified", "deleted", "renamed"]
+RecordKind = Literal[
+    "decision",
+    "run",
+    "report",
+    "milestone",
+    "idea",
+    "baseline",
+    "progress",
+    "answer",
+    "approval",
+    "graph",
+    "note",
+]
 
 _PATH_FIELDS = {"path", "old_path", "root", "outputs", "summary_path"}
 
@@ -140,6 +153,55 @@ class Artifact(Model):
 
 
 @dataclass(frozen=True)
+class Evidence(Model):
+    """A file that a record cites. Stale if a later look found other content there, or none."""
+
+    path: str
+    content_hash: str
+    stale: bool
+
+
+@dataclass(frozen=True)
+class Record(Model):
+    """A statement that an agent or a person filed. `fields` holds the rest of what they gave."""
+
+    id: str
+    kind: RecordKind
+    summary: str
+    turn_index: int | None
+    branch: str | None
+    workspace: str
+    created_at: datetime
+    evidence: tuple[Evidence, ...]
+    superseded_by: str | None
+    fields: Mapping[str, Any]
+
+    @property
+    def metrics(self) -> Mapping[str, float]:
+        return self.fields.get("metrics") or {}
+
+    @property
+    def stale(self) -> bool:
+        return any(each.stale for each in self.evidence)
+
+    def to_json(self) -> dict[str, Any]:
+        own = super().to_json()
+        del own["fields"]
+        return {**own, "stale": self.stale, **self.fields}
+
+
+@dataclass(frozen=True)
+class Branch(Model):
+    """A workspace, by the git branch that it has checked out."""
+
+    name: str
+    workspace: str
+    path: str
+    active: bool
+    head: bool
+
+
+@dataclass(frozen=True)
 class Event(Model):
     """One row of a quest's feed. `data` holds the JSON fields of its subject."""
 
@@ -173,6 +235,8 @@ class Status(QuestOverview):
 
     workspace: str
     outputs: str
+    branch: str
+    head: str
     running: bool
     last_turn: Turn | None
     artifact_count: int

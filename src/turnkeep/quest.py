@@ -1,20 +1,20 @@
 """A quest, seen from one of its workspaces. Every method hands its work to the module for it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from turnkeep import registry, tree
-from turnkeep.capture import survey
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.feed.following import Follower
-from turnkeep.history import reading
-from turnkeep.journal import scopes, status, summary
-from turnkeep.model import Artifact, Event, Ignored, Status, Turn
+from turnkeep.history import diffs, reading
+from turnkeep.history.diffs import FileDiff
+from turnkeep.journal import branches, records, scopes, snapshots, status, summary
+from turnkeep.model import Artifact, Branch, Event, Ignored, Record, Status, Turn
 from turnkeep.store import artifacts, events, quests, workspaces
-from turnkeep.store.workspaces import Workspace
+from turnkeep.store.workspaces import MAIN, Workspace
 from turnkeep.tree import AnyPath
 from turnkeep.turns import life
 from turnkeep.turns.held import HeldTurn
@@ -24,8 +24,10 @@ from turnkeep.turns.state import Brief, Ending, parse_outcome
 class Quest:
     """One piece of agent work. Get one from `Ledger.quest` or `Ledger.find`."""
 
-    def __init__(self, ctx: Context, workspace: Workspace) -> None:
+    def __init__(self, ctx: Context, workspace: Workspace, *, pinned: bool = False) -> None:
         self._ctx = ctx
+        # Opened at its root, a quest sends records and launched turns to the active branch.
+        self._follows_active = workspace.name == MAIN and not pinned
         self._workspace_id = workspace.id
         self.id = workspace.quest_id
         with ctx.db.read() as tx:
@@ -45,7 +47,12 @@ class Quest:
         return Path(self._workspace().outputs_path)
 
     def in_workspace(self, name: str) -> "Quest":
-        return Quest(self._ctx, registry.sibling(self._ctx, self.id, name))
+        """The same quest, seen from the workspace `name` whichever branch is active."""
+        return Quest(self._ctx, registry.sibling(self._ctx, self.id, name), pinned=True)
+
+    def active(self) -> "Quest":
+        """The same quest, seen from the workspace that its records go to."""
+        return Quest(self._ctx, self._destination(), pinned=True)
 
     # Turns
 
@@ -81,6 +88,59 @@ class Quest:
         index = life.sync(self._ctx, self._workspace_id, rehash=rehash, wait=wait)
         return self.get_turn(index) if index else None
 
+    # Records, the summary and branches
+
+    def record(self, record: Mapping[str, Any]) -> Record:
+        """File a record, and refresh the summary."""
+        return records.record(self._ctx, self._destination(), record, self._workspace_id)
+
+    def records(
+        self,
+        *,
+        kind: str | None = None,
+        search: str | None = None,
+        before: str | None = None,
+        limit: int | None = None,
+    ) -> list[Record]:
+        """Records, newest first. `before` is the id of the last one of the previous page."""
+        return records.search(
+            self._ctx, self.id, kind=kind, text=search, before=before, limit=_checked(limit)
+        )
+
+    def summary(self) -> str:
+        """The summary's text, made from the ledger as it is now."""
+        return summary.text(self._ctx, self.id)
+
+    def refresh_summary(
+        self, reason: str | None = None, *, record_artifact: bool = True
+    ) -> Record | None:
+        """Rewrite the summary. By default, also commit a copy in the active worktree and report."""
+        reason = reason or "requested"
+        if not record_artifact:
+            summary.refresh(self._ctx, self.id, reason)
+            return None
+        workspace = self._destination()
+        return snapshots.refresh_and_report(self._ctx, workspace, reason, self._workspace_id)
+
+    def mend_summary(self) -> None:
+        """Rewrite the summary file if a crash or a failed write left it behind the ledger."""
+        summary.mend(self._ctx, self.id)
+
+    def branches(self) -> list[Branch]:
+        return branches.listed(self._ctx, self.id)
+
+    def prepare_branch(
+        self, name: str, *, start: str | None = None, reason: str | None = None
+    ) -> Branch:
+        """Make a git branch with a worktree, from the quest's head or from `start`."""
+        return branches.prepare(self._ctx, self._workspace(), name, start=start, reason=reason)
+
+    def activate_branch(
+        self, name: str, *, promote: bool = False, reason: str | None = None
+    ) -> Branch:
+        """Send later records and launched turns to a branch. `promote` makes it the head too."""
+        return branches.activate(self._ctx, self._workspace(), name, promote=promote, reason=reason)
+
     # Reading
 
     def turns(self, *, limit: int | None = None) -> list[Turn]:
@@ -97,8 +157,7 @@ class Quest:
 
     def ignored(self) -> list[Ignored]:
         """What is hidden from captures now, and why."""
-        workspace = self._workspace()
-        return survey.ignored(self._ctx, workspace, scopes.of(self._ctx, workspace))
+        return scopes.ignored(self._ctx, self._workspace())
 
     def open(self, path: AnyPath, *, turn: int | None = None) -> BinaryIO:
         """A stored file as a seekable stream: its latest version, or that as of `turn`."""
@@ -109,6 +168,14 @@ class Quest:
     def read(self, path: AnyPath, *, turn: int | None = None) -> bytes:
         with self.open(path, turn=turn) as stream:
             return stream.read()
+
+    def diff(
+        self, first: int | None = None, second: int | None = None, *, paths: Iterable[AnyPath] = ()
+    ) -> list[FileDiff]:
+        """With no number, the last turn; with one, what that turn did; with two, between them."""
+        workspace = self._workspace()
+        inside = [tree.relative(path, workspace.outputs_path) for path in paths]
+        return diffs.diff(self._ctx, workspace, first, second, inside)
 
     def events(self, *, after: int = 0, limit: int | None = None) -> list[Event]:
         """The feed so far, oldest first."""
@@ -124,13 +191,8 @@ class Quest:
         last = now.last_turn and reading.with_changes(self._ctx, self.id, now.last_turn)
         return replace(now, last_turn=last)
 
-    def summary(self) -> str:
-        """The summary's text, made from the ledger as it is now."""
-        return summary.text(self._ctx, self.id, "read from the ledger")
-
-    def mend_summary(self) -> None:
-        """Rewrite the summary file if a crash or a failed write left it behind the ledger."""
-        summary.mend(self._ctx, self.id)
+    def _destination(self) -> Workspace:
+        return branches.active(self._ctx, self.id) if self._follows_active else self._workspace()
 
     def _workspace(self) -> Workspace:
         with self._ctx.db.read() as tx:

@@ -9,7 +9,7 @@ from pathlib import Path
 from turnkeep import names, tree
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput, NotFound
-from turnkeep.journal import summary, summary_file
+from turnkeep.journal import git, repository, summary, summary_file, worktrees
 from turnkeep.store import quests, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.packs import objects_folder
@@ -34,6 +34,8 @@ def open_or_create(
     subfolder = None if outputs is None else _subfolder(folder, outputs)
     with ctx.db.read() as tx:
         workspace = workspaces.nearest(tx, ctx.host, [str(folder)])
+    if workspace is None and name is None and not force:
+        workspace = worktrees.adopt(ctx, folder, exactly=True)
     if workspace is None:
         workspace = _create(ctx, folder, name, goal, subfolder or "", force)
     with ctx.db.read() as tx:
@@ -76,8 +78,12 @@ def sibling(ctx: Context, quest_id: str, name: str) -> Workspace:
 def holding(ctx: Context, folder: Path) -> Workspace:
     """The innermost workspace that `folder` is in."""
     with ctx.db.read() as tx:
-        if found := workspaces.nearest(tx, ctx.host, list(map(str, (folder, *folder.parents)))):
-            return found
+        found = workspaces.nearest(tx, ctx.host, list(map(str, (folder, *folder.parents))))
+    checkout = repository.checkout_of(folder)
+    if checkout and not (found and Path(found.path).is_relative_to(checkout.top)):
+        found = worktrees.adopt(ctx, folder) or found
+    if found:
+        return found
     if moved := moved_here(ctx, folder):
         raise NotFound(_moved_message(ctx, moved))
     raise NotFound(f"No quest holds {folder}. Run `turnkeep init` there, or name one with --quest.")
@@ -105,10 +111,20 @@ def repoint(ctx: Context, workspace: Workspace, folder: Path, *, force: bool) ->
         if other and other.id != workspace.id:
             owner = quests.get(tx, other.quest_id).name
             raise InvalidInput(f"{folder} already belongs to the quest {owner}.")
-        workspaces.move(tx, workspace.id, ctx.host, str(folder))
+        moved = []  # With it, the worktrees that are inside it.
+        for each in workspaces.of_quest(tx, workspace.quest_id):
+            if Path(each.path).is_relative_to(workspace.path):
+                moved.append(folder / Path(each.path).relative_to(workspace.path))
+                workspaces.move(tx, each.id, ctx.host, str(moved[-1]))
         if workspace.name == MAIN:
             quests.update(tx, workspace.quest_id, host=ctx.host, root=str(folder))
+    if nested := [path for path in moved if path != folder and path.is_dir()]:
+        git.repair_worktrees(folder, [_worktree_top(path) for path in nested])
     summary.refresh(ctx, workspace.quest_id, "the quest moved")
+
+
+def _worktree_top(folder: Path) -> Path:
+    return next((top for top in (folder, *folder.parents) if (top / ".git").exists()), folder)
 
 
 def _create(
@@ -132,6 +148,9 @@ def _create(
         quest_id, host, path = secrets.token_hex(8), ctx.host, str(folder)
         quests.add(tx, quest_id, name=_free_name(tx, name, folder), goal=goal, host=host, root=path)
         workspace = workspaces.add(tx, quest_id, name=MAIN, host=host, path=path, outputs=outputs)
+        quests.update(
+            tx, quest_id, active_workspace_id=workspace.id, head_workspace_id=workspace.id
+        )
     summary.refresh(ctx, quest_id, "the quest began")
     return workspace
 

@@ -65,12 +65,11 @@ class _Command:
     ) -> Ending:
         mark = f"{turn.quest_id}:{turn.index}"
         marks = f"{os.environ.get(TURN_VARIABLE, '')} {mark}".strip()
+        environment = {**os.environ, TURN_VARIABLE: marks, **({"PWD": cwd} if cwd else {})}
         put_modes_back = terminal.remember_modes()
         try:
             # Descriptors that we were handed pass on too. Our own all close on exec.
-            process = subprocess.Popen(
-                argv, cwd=cwd, env={**os.environ, TURN_VARIABLE: marks}, close_fds=False
-            )
+            process = subprocess.Popen(argv, cwd=cwd, env=environment, close_fds=False)
         except OSError as error:
             cause = f"Can't start {argv[0]}: {error.strerror}."
             return Ending(Outcome.SANDBOX_ERROR, error=cause, exit_code=127)

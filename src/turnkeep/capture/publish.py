@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from turnkeep import tree
 from turnkeep.capture import artifacts as versioning
-from turnkeep.capture import changes
+from turnkeep.capture import changes, citations
 from turnkeep.capture.reconcile import Delta
 from turnkeep.capture.survey import Findings
 from turnkeep.context import Context
@@ -21,6 +21,7 @@ from turnkeep.store import (
     captures,
     entries,
     events,
+    evidence,
     locations,
     quests,
     turns,
@@ -61,6 +62,7 @@ def publish(
     """Commit a capture. Returns the turn that got it, or None if it had nothing to say."""
     with ctx.db.read() as tx:
         plan = _plan(tx, workspace, findings, credit)
+        cited = citations.to_check(tx, workspace, findings)
     number = workspace.last_capture + bool(plan)
     steps = list(_staging(workspace.id, number, findings))
     if _rows(findings.delta) > ROWS_PER_TRANSACTION:
@@ -72,6 +74,9 @@ def publish(
             step(tx)
         state = {"fingerprint": findings.fingerprint, "device": findings.device}
         workspaces.update(tx, workspace.id, **state, last_capture=number, capture_error=None)
+        if cited:
+            quests.lock(tx, workspace.quest_id)  # Records change evidence under this lock too.
+            evidence.check(tx, workspace.id, findings.began_at_seq, cited)
         return _commit(tx, workspace, findings, credit, plan) if plan else None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from turnkeep import tree
 from turnkeep.errors import CaptureFailed
 from turnkeep.sandboxes.local import IGNORE_FILE
 from turnkeep.sandboxes.walker import Matcher, Rule
@@ -45,6 +46,11 @@ class Hidden:
         """Whether `path` itself is hidden, given that the folders above it are not."""
         rule = self._matcher.deciding(path, is_folder)
         return bool(rule and rule.hides) or (is_folder and path in self._folders)
+
+    def covers(self, path: str, is_folder: bool) -> bool:
+        """Whether `path` is hidden, itself or by a folder above it."""
+        above = (folder for folder in tree.ancestors(path) if folder)
+        return self.hides(path, is_folder) or any(self.hides(folder, True) for folder in above)
 
     def to_json(self) -> dict[str, Any]:
         return {"rules": self._rules, "folders": sorted(self._folders)}

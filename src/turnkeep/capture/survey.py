@@ -13,10 +13,10 @@ from turnkeep.capture.manifest import Manifest
 from turnkeep.capture.reconcile import Delta
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed
-from turnkeep.model import Gap, Ignored
+from turnkeep.model import Gap
 from turnkeep.sandboxes.protocol import Sandbox
 from turnkeep.sandboxes.walker import Request, Rule
-from turnkeep.store import entries, quests
+from turnkeep.store import entries, quests, workspaces
 from turnkeep.store.packs import objects_folder
 from turnkeep.store.workspaces import Workspace
 from turnkeep.store.writer import ObjectWriter
@@ -49,6 +49,9 @@ class Findings:
     fingerprint: bytes
     device: str
     bytes_stored: int
+    # The walk was not narrowed, and began after the quest's event of this number.
+    whole: bool
+    began_at_seq: int
 
 
 def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWriter) -> Findings:
@@ -60,7 +63,7 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
     thorough = scope.rehash or fingerprint != workspace.fingerprint
     with ctx.db.read() as tx:
         signatures = {} if thorough else entries.load_signatures(tx, workspace.id)
-        quest_bytes = quests.get(tx, workspace.quest_id).stored_bytes
+        quest = quests.get(tx, workspace.quest_id)
 
     seen = manifest.parse(scope.sandbox.walk(_request(ctx, active_rules, signatures)))
     if not scope.rehash:
@@ -73,7 +76,7 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
     known = _distrusting(baseline, everything=scope.rehash) if thorough else baseline
     files = dict(reconcile.files_to_read(known, seen))
     seconds = settings.copy_seconds if scope.timed else math.inf
-    ingest = Ingest(ctx, writer, quest_bytes=quest_bytes, seconds=seconds)
+    ingest = Ingest(ctx, writer, quest_bytes=quest.stored_bytes, seconds=seconds)
     ingest.copy(scope.sandbox, files, _among(baseline, files))
     writer.flush()
     _refuse_if_strict(ctx, ingest.unreadable)
@@ -91,26 +94,33 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
         fingerprint=fingerprint,
         device=seen.device,
         bytes_stored=writer.bytes_written,
+        whole=scope.only is None,
+        began_at_seq=quest.last_seq,
     )
 
 
-def ignored(ctx: Context, workspace: Workspace, scope: Scope) -> list[Ignored]:
-    """What a capture would leave out now, and why."""
-    request = _request(ctx, rules_for(ctx, workspace, scope), {})._replace(explain=True)
-    hidden = manifest.parse(scope.sandbox.walk(request)).hidden
-    return [Ignored(*each) for each in sorted(hidden.items())]
+def look_at(
+    ctx: Context, workspace: Workspace, scope: Scope, paths: Collection[str] | None = None
+) -> Manifest:
+    """What a capture would see now, of everything or of `paths`, and why it would hide the rest."""
+    only = paths and {each for path in paths for each in (path, *tree.ancestors(path))}
+    request = _request(ctx, rules_for(ctx, workspace, scope), {})
+    return manifest.parse(scope.sandbox.walk(request._replace(explain=True, only=only)))
 
 
 def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
     ledger = [ctx.settings.home, objects_folder(ctx.settings)]
     if ctx.db.file:
         ledger += (Path(f"{ctx.db.file}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
-    inside = {
-        str(path.relative_to(workspace.outputs_path)): "the ledger itself"
-        for path in ledger
+    with ctx.db.read() as tx:
+        others = [w for w in workspaces.of_quest(tx, workspace.quest_id) if w.id != workspace.id]
+    reasons = dict.fromkeys(ledger, "the ledger itself")
+    reasons |= {Path(other.path): f"the workspace {other.name}" for other in others}
+    excluded = dict.fromkeys(scope.generated, rules.GENERATED) | {
+        str(path.relative_to(workspace.outputs_path)): reason
+        for path, reason in reasons.items()
         if path.is_relative_to(workspace.outputs_path)
     }
-    excluded = dict.fromkeys(scope.generated, rules.GENERATED) | inside
     return rules.compile_rules(scope.sandbox.ignore_files(), excluded)
 
 

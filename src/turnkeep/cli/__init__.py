@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from turnkeep.cli import demo, output, quests, reading, running
+from turnkeep.cli import branches, demo, output, quests, reading, recording, running, serving
 from turnkeep.errors import TurnkeepError, describe
 
 app = typer.Typer(
@@ -18,8 +18,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (running, reading, quests, demo):
+for module in (running, reading, recording, quests, serving, demo):
     app.add_typer(module.app)
+app.add_typer(branches.app, name="branch")
 
 
 def _print_version(wanted: bool) -> None:

@@ -28,7 +28,15 @@ _STEPS: list[tuple[str, list[str], int]] = [
         0,
     ),
     (
-        "This one overwrites the report and fails. What it wrote is kept all the same.",
+        "Agents and people file records, which can cite files as evidence.",
+        shlex.split(
+            "record run --summary 'First count' --set run_kind=main --metric churn=0.09 "
+            "--evidence report.md"
+        ),
+        0,
+    ),
+    (
+        "This turn overwrites the report and fails. What it wrote is kept all the same.",
         ["run", "--prompt", "Add a chart", "--", "sh", "-c", _CRASH],
         3,
     ),

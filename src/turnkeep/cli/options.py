@@ -44,18 +44,22 @@ def open_ledger() -> Iterator[Ledger]:
 @contextmanager
 def open_quest(name: str | None, workspace: str | None, *, create: bool = False) -> Iterator[Quest]:
     with open_ledger() as ledger:
-        try:
-            quest = ledger.find()
-        except NotFound:
-            if name is None and not create:
-                raise
-            quest = ledger.quest(None if name else ".", name=name)
-        if name not in (None, quest.name):
-            quest = ledger.quest(name=name)
-        if workspace:
-            quest = quest.in_workspace(workspace)
-        quest.mend_summary()
-        yield quest
+        yield choose_quest(ledger, name, workspace, create=create)
+
+
+def choose_quest(
+    ledger: Ledger, name: str | None, workspace: str | None, *, create: bool = False
+) -> Quest:
+    try:
+        quest = ledger.find()
+    except NotFound:
+        if name is None and not create:
+            raise
+        quest = ledger.quest(None if name else ".", name=name)
+    if name not in (None, quest.name):
+        quest = ledger.quest(name=name)
+    quest.mend_summary()
+    return quest.in_workspace(workspace) if workspace else quest
 
 
 def in_outputs(quest: Quest, argument: str) -> str:

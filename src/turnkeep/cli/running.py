@@ -9,7 +9,7 @@ import typer
 from turnkeep.agents import command
 from turnkeep.cli import options, output, views
 from turnkeep.cli.options import Json, QuestName, Wait, WorkspaceName
-from turnkeep.errors import TurnkeepError
+from turnkeep.errors import NotFound, TurnkeepError
 
 app = typer.Typer()
 
@@ -34,9 +34,16 @@ def run(
     """
     limit, patience = options.seconds(deadline), options.seconds(wait)
     with options.open_quest(quest, workspace, create=True) as opened:
-        here, folder = options.current_folder(), opened.folder
-        cwd = None if here and here.is_relative_to(folder) else str(folder)
-        held = opened.turn(shlex.join(argv) if prompt is None else prompt, wait=patience)
+        active = opened.active()
+        if not (folder := active.folder).is_dir():
+            raise NotFound(
+                f"The workspace's folder {folder} is missing. Run `turnkeep repoint` if it moved, "
+                "or activate another branch."
+            )
+        here = options.current_folder()
+        at_home = here and here.is_relative_to(folder) and workspace is None
+        cwd = None if at_home else str(folder)
+        held = active.turn(shlex.join(argv) if prompt is None else prompt, wait=patience)
         code = command.run(held, argv, deadline=limit, cwd=cwd)
         with suppress(TurnkeepError):  # The turn has warned of a ledger that can't be read.
             turn = held.snapshot()

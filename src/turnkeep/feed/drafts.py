@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from turnkeep.model import Artifact, Turn
+from turnkeep.model import Artifact, Record, Turn
 from turnkeep.store.events import Draft
 
 ARTIFACTS_PER_CAPTURE = 50
@@ -16,6 +16,10 @@ def artifact(subject: Artifact) -> Draft:
     data = subject.to_json()
     data["artifact_type"] = data.pop("type")  # `type` is the event's own.
     return "artifact", data
+
+
+def record(subject: Record) -> Draft:
+    return "record", subject.to_json()
 
 
 def turn_captured(type_: Literal["turn_ended", "turn_updated"], turn: Turn, omitted: int) -> Draft:

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -34,7 +35,18 @@ def with_changes(ctx: Context, quest_id: str, bare: Turn) -> Turn:
 
 def transitions(tx: Tx, workspace_id: int, index: int) -> list[Transition]:
     """What a turn did, over all of its captures."""
-    numbers = captures.of_turn(tx, workspace_id, index)
+    return across(tx, workspace_id, captures.of_turn(tx, workspace_id, index))
+
+
+def between(tx: Tx, workspace_id: int, start: int, end: int) -> list[Transition]:
+    """From one capture's tree to another's, at the cost of what changed between them."""
+    forward = across(tx, workspace_id, range(min(start, end) + 1, max(start, end) + 1))
+    if start <= end:
+        return forward
+    return [Transition(each.path, each.after, each.before) for each in forward if not each.hidden]
+
+
+def across(tx: Tx, workspace_id: int, numbers: Iterable[int]) -> list[Transition]:
     return changes.net(chain(*(entries.transitions(tx, workspace_id, each) for each in numbers)))
 
 

@@ -1,6 +1,7 @@
 """What in a quest's state a person should look at, most pressing first. Pure."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from turnkeep import names, units
 from turnkeep.journal.state import QuestState, WorkspaceState
@@ -8,11 +9,19 @@ from turnkeep.model import Outcome, Turn
 
 
 def needs_attention(state: QuestState) -> list[str]:
-    items = []
-    for each in state.workspaces:
+    troubles = []
+    for each in state.workspaces.values():
         prefix = f"In {each.workspace.name}: " if len(state.workspaces) > 1 else ""
-        items += [prefix + item for item in _in_workspace(each)]
-    return items
+        troubles += [prefix + item for item in _in_workspace(each)]
+    cited: dict[str, list[str]] = {}
+    for record_id, path in state.stale:
+        cited.setdefault(path, []).append(record_id)
+    stale = [
+        f"Stale: {names.display(path)} changed or went after {names.some(ids)} cited it."
+        for path, ids in cited.items()
+    ]
+    # Interleaved, so that where there is room for only a few, neither kind hides the other.
+    return [item for pair in zip_longest(troubles, stale) for item in pair if item]
 
 
 def capture_trouble(turn: Turn) -> Iterator[str]:
@@ -29,7 +38,7 @@ def capture_trouble(turn: Turn) -> Iterator[str]:
 
 def _in_workspace(state: WorkspaceState) -> Iterator[str]:
     latest = state.turns[0] if state.turns else None
-    if latest and latest.capture == "pending" and not state.held:
+    if latest and latest.capture == "pending" and not state.running:
         yield f"The holder of turn {latest.index} is gone. `turnkeep sync` captures what it left."
     if state.stray_agent:
         yield f"An agent outlived its turn and may still be writing: {state.stray_agent}."

@@ -14,6 +14,11 @@ def text(prose: str, limit: int) -> str:
     return _BLOCK_START.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", line)
 
 
+def plain(line: str) -> str:
+    """What `text` was given."""
+    return re.sub(r"\\(.)", r"\1", line.replace("&lt;", "<").replace("--&gt;", "-->"))
+
+
 def path(name: str, limit: int = 100) -> str:
     shown = names.display(name).replace("`", r"\x60").replace("<", r"\x3c")
     return f"`{shown if len(shown) <= limit else shown[: limit - 1] + '…'}`"

@@ -4,23 +4,50 @@ Each section has a quota in bytes, so none crowds out another and the whole stay
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 
 from turnkeep import units
 from turnkeep.journal import markdown
 from turnkeep.journal.attention import needs_attention
-from turnkeep.journal.state import RECENT_TURNS, QuestState
+from turnkeep.journal.headlines import Section
+from turnkeep.journal.state import QuestState
 from turnkeep.model import Turn
+from turnkeep.store.records import Headline
+
+_RECORD_SECTIONS: dict[Section, tuple[str, int]] = {
+    "decisions": ("Decisions", 1100),
+    "runs": ("Runs", 950),
+    "reports": ("Milestones and reports", 750),
+    "others": ("Notes and other records", 650),
+}
 
 
-def render(state: QuestState, reason: str) -> str:
+@dataclass(frozen=True)
+class Occasion:
+    """What the summary says that is not in the rows."""
+
+    reason: str
+    branch: str
+    head: str
+    # A copy to commit may be pushed for anyone to read, so it has no prompts or replies.
+    snapshot: bool = False
+
+
+def render(state: QuestState, occasion: Occasion) -> str:
     attention = [markdown.text(item, 240) for item in needs_attention(state)]
-    artifact_count = sum(each.workspace.artifact_count for each in state.workspaces)
+    artifact_count = sum(each.workspace.artifact_count for each in state.workspaces.values())
+    turns = (_turn(state, turn, occasion) for turn in state.turns)
     sections = [
-        _heading(state, reason),
-        _section("Needs attention", attention, 1000, len(attention)),
-        _section("Deliverables", _deliverables(state), 1000, artifact_count),
-        _section("Recent turns", map(_turn, _turns(state)), 1200, state.quest.last_turn),
+        _heading(state, occasion),
+        _section("Needs attention", attention, 850, len(attention)),
+        *(
+            _section(title, (_record(each, occasion) for each in rows), quota, rows[0].ordinal)
+            for section, (title, quota) in _RECORD_SECTIONS.items()
+            if (rows := state.records[section])
+        ),
+        _section("Deliverables", _deliverables(state), 850, artifact_count),
+        _section("Recent turns", turns, 1000, state.quest.last_turn),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
@@ -30,30 +57,50 @@ def changes_phrase(turn: Turn) -> str:
     return counts or ("no changes" if turn.capture in ("complete", "partial") else "not captured")
 
 
-def _heading(state: QuestState, reason: str) -> str:
-    quest, turns = state.quest, _turns(state)
+def _heading(state: QuestState, occasion: Occasion) -> str:
+    quest, turns = state.quest, state.turns
     last = f"{turns[0].index}, {_standing(turns[0])}" if turns else "none yet"
     lines = [
-        f"# {markdown.text(quest.name, 64)}",
-        f"Goal: {_fit(markdown.text(quest.goal, 500), 600)}" if quest.goal else "",
+        f"# {_prose(quest.name, 100)}",
+        "This is a snapshot. The live summary is in the quest's root." * occasion.snapshot,
+        f"Goal: {_prose(quest.goal, 600)}" if quest.goal else "",
+        f"Branch: {_prose(occasion.branch, 70)}",
+        f"Head: {_prose(occasion.head, 70)}",
         f"Last turn: {last}",
         f"Last activity: {_time(quest.active_at)}",
-        f"Refresh reason: {_fit(markdown.text(reason, 120), 160)}",
+        f"Refresh reason: {_prose(occasion.reason, 160)}",
     ]
     return "\n\n".join(filter(None, lines))
 
 
 def _section(title: str, items: Iterable[str], quota: int, total: int) -> str:
     lines: list[str] = []
+    room = quota
     for item in items:
-        line = f"- {_fit(item, quota // 3)}"
-        quota_left = quota - sum(len(each.encode()) + 1 for each in lines)
-        if len(line.encode()) >= quota_left:
+        line = f"- {_fit(item, quota // 2 - 4)}"
+        if (room := room - len(line.encode()) - 1) < 0:
             break
         lines.append(line)
     if total > len(lines):
         lines.append(f"- … and {total - len(lines):,} more")
     return "\n".join([f"## {title}", "", *lines]) if lines else ""
+
+
+def _prose(text: str, quota: int) -> str:
+    return _fit(markdown.text(text, quota), quota)
+
+
+def _record(record: Headline, occasion: Occasion) -> str:
+    notes = [
+        "STALE" * record.stale,
+        f"superseded by {markdown.text(record.superseded_by, 80)}" if record.superseded_by else "",
+        f"turn {record.turn_index}" if record.turn_index else "",
+        f"on {_prose(record.branch or '', 40)}"
+        if record.branch not in (None, occasion.branch)
+        else "",
+    ]
+    about = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
+    return f"`{record.id}`{about}: {markdown.text(record.text, 500)}"
 
 
 def _fit(line: str, quota: int) -> str:
@@ -64,7 +111,7 @@ def _fit(line: str, quota: int) -> str:
 
 
 def _deliverables(state: QuestState) -> Iterator[str]:
-    every = (artifact for each in state.workspaces for artifact in each.artifacts)
+    every = (artifact for each in state.workspaces.values() for artifact in each.artifacts)
     for artifact in sorted(every, key=lambda artifact: (-artifact.turn_index, artifact.path)):
         where = f" in {markdown.text(artifact.workspace, 40)}" if len(state.workspaces) > 1 else ""
         kept = "" if artifact.stored else ", not stored"
@@ -74,19 +121,14 @@ def _deliverables(state: QuestState) -> Iterator[str]:
         )
 
 
-def _turns(state: QuestState) -> list[Turn]:
-    every = (turn for each in state.workspaces for turn in each.turns)
-    return sorted(every, key=lambda turn: -turn.index)[:RECENT_TURNS]
-
-
-def _turn(turn: Turn) -> str:
-    line = f"Turn {turn.index}, {_time(turn.started_at)}: {_standing(turn)}"
+def _turn(state: QuestState, turn: Turn, occasion: Occasion) -> str:
+    where = f" in {_prose(turn.workspace, 40)}" if len(state.workspaces) > 1 else ""
+    line = f"Turn {turn.index}{where}, {_time(turn.started_at)}: {_standing(turn)}"
     if turn.outcome or turn.change_counts:
         line += f"; {changes_phrase(turn)}"
-    if turn.prompt:
-        line += f". Prompt: {markdown.text(turn.prompt, 100)}"
-    if turn.message:
-        line += f" Reply: {markdown.text(turn.message, 100)}"
+    for label, text in (("Prompt", turn.prompt), ("Reply", turn.message)):
+        if text and not occasion.snapshot:
+            line += f". {label}: {markdown.text(text, 100)}"
     return line
 
 

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from turnkeep.capture.survey import Scope
+from turnkeep.capture.survey import Scope, look_at
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed
 from turnkeep.journal import summary_file
+from turnkeep.model import Ignored
 from turnkeep.sandboxes.local import LocalFolder
 from turnkeep.store.workspaces import Workspace
 
@@ -18,3 +19,8 @@ def of(ctx: Context, workspace: Workspace) -> Scope:
         )
     generated = [] if workspace.outputs else summary_file.generated_names(Path(workspace.path))
     return Scope(LocalFolder(workspace.path, workspace.outputs), generated)
+
+
+def ignored(ctx: Context, workspace: Workspace) -> list[Ignored]:
+    hidden = look_at(ctx, workspace, of(ctx, workspace)).hidden
+    return [Ignored(*each) for each in sorted(hidden.items())]

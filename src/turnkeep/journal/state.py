@@ -1,52 +1,77 @@
-"""Where a quest stands, read in a fixed number of indexed queries for each workspace."""
+"""Where a quest stands, read in a bounded number of indexed queries."""
 
 from dataclasses import dataclass
 
+from turnkeep.journal.headlines import Section
 from turnkeep.model import Artifact, Turn
 from turnkeep.processes import Process
-from turnkeep.store import artifacts, quests, slots, turns, workspaces
+from turnkeep.store import artifacts, evidence, quests, records, slots, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.quests import QuestRow
+from turnkeep.store.records import Headline
 from turnkeep.store.workspaces import Workspace
 
 RECENT_TURNS = 8
 DELIVERABLES = 15
+RECORDS = 8
 
 
 @dataclass(frozen=True)
 class WorkspaceState:
     workspace: Workspace
-    held: bool
+    running: bool
     # Newest first.
     turns: list[Turn]
     artifacts: list[Artifact]
     # The agent of a turn whose holder is gone, if it still runs.
     stray_agent: Process | None
 
-    @property
-    def running(self) -> bool:
-        return self.held and bool(self.turns) and self.turns[0].capture == "pending"
-
 
 @dataclass(frozen=True)
 class QuestState:
     quest: QuestRow
-    workspaces: list[WorkspaceState]
+    # The active and head workspaces, and those with recent turns. There may be many more.
+    workspaces: dict[int, WorkspaceState]
+    turns: list[Turn]
+    records: dict[Section, list[Headline]]
+    # The id of a record, and the path that it cites.
+    stale: list[tuple[str, str]]
+
+    @property
+    def active(self) -> Workspace:
+        return self.workspaces[self.quest.active_workspace_id].workspace
+
+    @property
+    def head(self) -> Workspace:
+        return self.workspaces[self.quest.head_workspace_id].workspace
 
 
-def read(tx: Tx, quest_id: str) -> QuestState:
-    quest = quests.get(tx, quest_id)
-    return QuestState(quest, [_read(tx, each) for each in workspaces.of_quest(tx, quest_id)])
+def read(tx: Tx, quest_id: str, also: int | None = None) -> QuestState:
+    """`also` is a workspace to include, however long it has been idle."""
+    quest, every = quests.get(tx, quest_id), workspaces.of_quest(tx, quest_id)
+    recent = turns.of_quest(tx, quest_id, RECENT_TURNS)
+    wanted = {every[0].id, quest.active_workspace_id, quest.head_workspace_id, also}
+    busy = {turn.workspace for turn in recent}
+    shown = {
+        each.id: _read(tx, each, recent if len(every) == 1 else None)
+        for each in every
+        if each.id in wanted or each.name in busy
+    }
+    sections: tuple[Section, ...] = ("decisions", "runs", "reports", "others")
+    headlines = {each: records.headlines(tx, quest_id, each, RECORDS) for each in sections}
+    return QuestState(quest, shown, recent, headlines, evidence.stale(tx, quest_id, RECORDS))
 
 
-def _read(tx: Tx, workspace: Workspace) -> WorkspaceState:
-    recent = turns.of_workspace(tx, workspace.id, RECENT_TURNS)
-    held = slots.get(tx, workspace.id).is_held()
+def _read(tx: Tx, workspace: Workspace, recent: list[Turn] | None) -> WorkspaceState:
+    recent = turns.of_workspace(tx, workspace.id, RECENT_TURNS) if recent is None else recent
+    running = (
+        bool(recent) and recent[0].capture == "pending" and slots.get(tx, workspace.id).is_held()
+    )
     orphans = (
         turns.agent(tx, workspace.quest_id, turn.index)
         for turn in recent
-        if turn.outcome == "abandoned" or (turn.outcome is None and not held)
+        if turn.outcome == "abandoned" or (turn.outcome is None and not running)
     )
     stray = next((agent for agent in orphans if agent and agent.is_running()), None)
     newest = artifacts.newest(tx, workspace, DELIVERABLES)
-    return WorkspaceState(workspace, held, recent, newest, stray)
+    return WorkspaceState(workspace, running, recent, newest, stray)

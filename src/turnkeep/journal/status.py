@@ -18,8 +18,8 @@ def overviews(ctx: Context) -> list[QuestOverview]:
 
 def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
     with ctx.db.read() as tx:
-        now = state.read(tx, quest_id)
-    here = next(each for each in now.workspaces if each.workspace.id == workspace_id)
+        now = state.read(tx, quest_id, workspace_id)
+    here, branches = now.workspaces[workspace_id], summary.occasion(ctx, now, "")
     target = _target(ctx, now.quest)
     attention, notes = needs_attention(now), []
     if now.quest.summary_error:
@@ -32,6 +32,8 @@ def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
         **asdict(_overview(now.quest, target)),
         workspace=here.workspace.name,
         outputs=here.workspace.outputs_path,
+        branch=branches.branch,
+        head=branches.head,
         running=here.running,
         last_turn=here.turns[0] if here.turns else None,
         artifact_count=here.workspace.artifact_count,

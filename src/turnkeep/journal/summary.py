@@ -1,24 +1,46 @@
 """Keeping `SUMMARY.md` current. It follows committed rows, and is never a source."""
 
 import logging
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from turnkeep.context import Context
 from turnkeep.errors import TurnkeepError, describe
-from turnkeep.journal import state, summary_file
-from turnkeep.journal.render import render
+from turnkeep.journal import repository, state, summary_file
+from turnkeep.journal.headlines import is_refresh_report
+from turnkeep.journal.render import Occasion, render
+from turnkeep.journal.state import QuestState
 from turnkeep.locks import file_lock
-from turnkeep.store import quests, turns
+from turnkeep.store import events, quests, turns
 from turnkeep.store.quests import QuestRow
+from turnkeep.store.workspaces import Workspace
 
 log = logging.getLogger("turnkeep")
 
 
-def text(ctx: Context, quest_id: str, reason: str) -> str:
-    """The summary as of now, whatever is on disk."""
+def text(ctx: Context, quest_id: str) -> str:
+    """The summary as of now. Made from the rows, since anyone may have edited the file."""
     with ctx.db.read() as tx:
-        return render(state.read(tx, quest_id), reason)
+        now = state.read(tx, quest_id)
+    root = local_root(ctx, now.quest)
+    on_disk = summary_file.read(summary_file.target(root).path) if root else None
+    reason = on_disk.reason if on_disk and _is_current(ctx, now.quest, on_disk) else ""
+    return render(now, occasion(ctx, now, reason or "read from the ledger"))
+
+
+def snapshot(ctx: Context, workspace: Workspace, reason: str) -> str:
+    """The generated part of a copy to commit in `workspace`."""
+    with ctx.db.read() as tx:
+        now = state.read(tx, workspace.quest_id, workspace.id)
+    branch = repository.branch_of(ctx, workspace) or workspace.name
+    body = render(now, replace(occasion(ctx, now, reason), branch=branch, snapshot=True))
+    return summary_file.wrap(body, now.quest.id, now.quest.last_seq)
+
+
+def occasion(ctx: Context, now: QuestState, reason: str) -> Occasion:
+    label = {each: repository.branch_of(ctx, each) or each.name for each in {now.active, now.head}}
+    return Occasion(reason, label[now.active], label[now.head])
 
 
 def refresh(ctx: Context, quest_id: str, reason: str, turn: int | None = None) -> None:
@@ -41,8 +63,7 @@ def mend(ctx: Context, quest_id: str) -> None:
         quest = quests.get(tx, quest_id)
     if (root := local_root(ctx, quest)) and root.is_dir():
         on_disk = summary_file.read(summary_file.target(root).path)
-        current = on_disk and (on_disk.quest_id, on_disk.seq) == (quest.id, quest.last_seq)
-        if quest.summary_error or not current:
+        if quest.summary_error or not on_disk or not _is_current(ctx, quest, on_disk):
             refresh(ctx, quest_id, "mended")
 
 
@@ -50,18 +71,33 @@ def local_root(ctx: Context, quest: QuestRow) -> Path | None:
     return Path(quest.root) if quest.root and quest.host == ctx.host else None
 
 
+def locked(ctx: Context, quest_id: str) -> AbstractContextManager[None]:
+    return file_lock(ctx.settings.home / "locks" / quest_id, ctx.settings.busy_seconds)
+
+
+def _is_current(ctx: Context, quest: QuestRow, on_disk: summary_file.Marked) -> bool:
+    if on_disk.quest_id != quest.id or quest.last_seq - on_disk.seq not in (0, 1):
+        return False
+    with ctx.db.read() as tx:  # The report of an explicit refresh comes after it, and needs none.
+        return all(
+            is_refresh_report(each.data) for each in events.after(tx, quest.id, on_disk.seq, 1)
+        )
+
+
 def _write(ctx: Context, quest_id: str, reason: str) -> None:
     # The rows are read under the lock, so an older state never replaces a newer one.
-    with file_lock(ctx.settings.home / "locks" / quest_id, ctx.settings.busy_seconds):
+    with locked(ctx, quest_id):
         with ctx.db.read() as tx:
             now = state.read(tx, quest_id)
         if not (root := local_root(ctx, now.quest)):
             return
-        generated = summary_file.wrap(render(now, reason), quest_id, now.quest.last_seq)
+        body = render(now, occasion(ctx, now, reason))
+        generated = summary_file.wrap(body, quest_id, now.quest.last_seq)
         target = summary_file.target(root)
         summary_file.write(target.path, generated)
         if not target.note:
             summary_file.retire(root / summary_file.FALLBACK_NAME, generated)
+        summary_file.hide_from_git(root)
     if now.quest.summary_error:
         with ctx.db.write() as tx:
             quests.update(tx, quest_id, summary_error=None)

@@ -7,18 +7,20 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from turnkeep.journal import repository
+from turnkeep.journal import markdown, repository
 from turnkeep.sandboxes import walker
 from turnkeep.units import MIB
 
 NAME = "SUMMARY.md"
 FALLBACK_NAME = "SUMMARY.turnkeep.md"
+OWN_FOLDER = ".turnkeep"
 
 _MAX_BYTES = 4 * MIB
 _BEGIN = re.compile(
     rb"(?:^|(?<=\A\xef\xbb\xbf))<!-- turnkeep:begin quest=(\w+) seq=(\d{1,19}) -->", re.MULTILINE
 )
 _END = re.compile(rb"^<!-- turnkeep:end seq=\d+ -->(?:\r?\n)?", re.MULTILINE)
+_REASON = re.compile(rb"^Refresh reason: (.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Marked:
     quest_id: str = ""
     seq: int = -1
     mode: int | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,14 @@ def read(path: Path) -> Marked | None:
         return None
     if (begin := _BEGIN.search(content)) and (end := _END.search(content, begin.end())):
         before, after = content[: begin.start()], content[end.end() :]
-        return Marked(before, after, begin[1].decode(), int(begin[2]), mode & 0o777)
+        line = _REASON.search(content, begin.end(), end.start())
+        reason = markdown.plain(line[1].decode(errors="replace")) if line else ""
+        return Marked(before, after, begin[1].decode(), int(begin[2]), mode & 0o777, reason)
     return None
 
 
 def generated_names(folder: Path) -> list[str]:
-    """The names in `folder` that are not outputs."""
+    """The names in `folder` that are not outputs. The last is where a summary may go."""
     return [FALLBACK_NAME] if _is_someones(folder / NAME) else [FALLBACK_NAME, NAME]
 
 
@@ -73,6 +78,11 @@ def target(root: Path) -> Target:
     if (checkout := repository.checkout_of(root)) and checkout.tracks(root / NAME):
         return Target(root / FALLBACK_NAME, f"git tracks {NAME}")
     return Target(root / NAME)
+
+
+def hide_from_git(root: Path) -> None:
+    if checkout := repository.checkout_of(root):
+        checkout.exclude(root, [*generated_names(root), f"{OWN_FOLDER}/", ".turnkeep-*.tmp"])
 
 
 def write(path: Path, generated: str) -> None:

@@ -23,7 +23,7 @@ import os
 import re
 import time
 from stat import S_IFDIR, S_IFMT, S_IFREG, S_ISDIR, S_ISLNK, S_ISREG
-from typing import Any, Generator, Iterator, NamedTuple, Sequence, Tuple
+from typing import Any, Container, Generator, Iterator, NamedTuple, Sequence, Tuple
 
 Frame = Tuple[Any, ...]
 # Mode, size, mtime and ctime in nanoseconds, inode.
@@ -59,6 +59,8 @@ class Request(NamedTuple):
     seconds: float
     # Report every hidden path, and not only the folders that no rule accounts for.
     explain: bool = False
+    # If given, look at these paths alone. The folders above each must be among them.
+    only: Container[str] | None = None
 
 
 class Matcher:
@@ -123,6 +125,8 @@ class _Walk:
 
     def folder(self, fd: int, path: str, names: list[str], depth: int) -> Iterator[Frame]:
         prefix = path + "/" if path else ""
+        if (only := self._request.only) is not None:
+            names = [name for name in names if prefix + name in only]
         decided = self._decide(fd, prefix, names)
         hidden = {name for name, rule in decided.items() if rule.hides}
         if hidden:

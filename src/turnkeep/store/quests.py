@@ -24,9 +24,18 @@ class QuestRow:
     last_seq: int
     stored_bytes: int
     summary_error: str | None
+    active_workspace_id: int
+    head_workspace_id: int
 
 
 _BY_ID = sa.select(quests).where(quests.c.id == sa.bindparam("id"))
+_ADVANCE = {
+    column.name: sa.update(quests)
+    .where(quests.c.id == sa.bindparam("quest"))
+    .values({column: column + sa.bindparam("by")})
+    .returning(column)
+    for column in (quests.c.last_turn, quests.c.last_seq, quests.c.stored_bytes)
+}
 
 
 def lock_names(tx: Tx) -> None:
@@ -71,7 +80,11 @@ def advance(tx: Tx, quest_id: str, counter: str, by: int = 1) -> int:
     This locks the quest's row until the commit, which keeps turn and event numbers gapless and in
     commit order. All of a quest's writers queue on that lock, so take it last.
     """
-    column = quests.c[counter]
-    change = {column: column + by, quests.c.active_at: datetime.now(UTC)}
-    query = sa.update(quests).where(quests.c.id == quest_id).values(change).returning(column)
-    return int(tx.execute(query).scalar_one())
+    values = {"quest": quest_id, "by": by, "active_at": datetime.now(UTC)}
+    if (total := tx.execute(_ADVANCE[counter], values).scalar()) is None:
+        raise NotFound("The quest has been removed from the ledger.")
+    return int(total)
+
+
+def lock(tx: Tx, quest_id: str) -> None:
+    tx.execute(_BY_ID.with_for_update(key_share=True), {"id": quest_id})

@@ -109,6 +109,8 @@ quests = Table(
     _required("last_seq", BigInteger, 0),
     _required("stored_bytes", BigInteger, 0),
     Column("summary_error", Prose),
+    Column("active_workspace_id", Integer),
+    Column("head_workspace_id", Integer),
     Index("quests_by_name", "name", unique=True),
     Index("quests_by_activity", "active_at"),
 )
@@ -245,6 +247,54 @@ events = Table(
     _required("type", Text),
     _required("at", Moment),
     _required("data", Json),
+)
+
+# The full-text index on `words` differs by database, and is in the migration alone.
+records = Table(
+    "records",
+    metadata,
+    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    _quest_id(primary_key=False),
+    _required("id", Prose),
+    _required("kind", Text),
+    _required("section", Text),
+    _required("ordinal", Integer),
+    _workspace_id(primary_key=False),
+    Column("turn_index", Integer),
+    Column("branch", Prose),
+    _required("created_at", Moment),
+    Column("superseded_by", Text),
+    _required("fingerprint", LargeBinary),
+    _required("headline", Prose),
+    _required("content", Json),
+    _required("words", Text),
+    Index("records_by_id", "quest_id", "id", unique=True),
+    Index("records_in_order", "quest_id", "number"),
+    Index("records_by_kind", "quest_id", "kind", "number"),
+    Index("records_by_section", "quest_id", "section", "ordinal"),
+    sqlite_autoincrement=True,
+)
+
+evidence = Table(
+    "evidence",
+    metadata,
+    Column(
+        "record", BigInteger, ForeignKey("records.number", ondelete="CASCADE"), primary_key=True
+    ),
+    Column("position", Integer, primary_key=True),
+    _required("quest_id", Text),
+    _required("workspace_id", Integer),
+    _required("place", LargeBinary),
+    _required("path", FilePath),
+    _required("digest", LargeBinary),
+    _required("stale", Boolean, False),
+    # Its record was superseded, so its staleness needs no attention.
+    _required("retired", Boolean, False),
+    Column("unchecked_since", BigInteger),
+    Index("evidence_by_path", "workspace_id", "place", "stale", "digest"),
+    Index("evidence_to_check", "workspace_id", "unchecked_since"),
+    Index("evidence_to_show", "quest_id", "stale", "retired", "record"),
+    sqlite_with_rowid=False,
 )
 
 leases = Table(

@@ -23,6 +23,10 @@ _NEWEST_FIRST = (
     .join(workspaces, workspaces.c.id == turns.c.workspace_id)
     .order_by(turns.c.number.desc())
 )
+_OF_WORKSPACE = _NEWEST_FIRST.where(turns.c.workspace_id == sa.bindparam("id"))
+_OF_QUEST = _NEWEST_FIRST.where(turns.c.quest_id == sa.bindparam("id"))
+_ONE = _OF_QUEST.where(turns.c.number == sa.bindparam("index"))
+_LATEST_OUTCOME = _OF_WORKSPACE.with_only_columns(turns.c.number, turns.c.outcome).limit(1)
 
 
 def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
@@ -48,7 +52,7 @@ def warn(tx: Tx, quest_id: str, index: int, warnings: Iterable[str]) -> None:
 
 
 def get(tx: Tx, quest_id: str, index: int) -> Turn:
-    if 0 < index < 2**31 and (found := _select(tx, 1, *_key(quest_id, index))):
+    if 0 < index < 2**31 and (found := _select(tx, _ONE, id=quest_id, index=index)):
         return found[0]
     last = quests.get(tx, quest_id).last_turn
     known = f"the latest is {last}" if last else "the quest has none yet"
@@ -56,15 +60,21 @@ def get(tx: Tx, quest_id: str, index: int) -> Turn:
 
 
 def of_quest(tx: Tx, quest_id: str, limit: int | None) -> list[Turn]:
-    return _select(tx, limit, turns.c.quest_id == quest_id)
+    return _select(tx, _OF_QUEST.limit(limit), id=quest_id)
 
 
 def of_workspace(tx: Tx, workspace_id: int, limit: int | None) -> list[Turn]:
-    return _select(tx, limit, turns.c.workspace_id == workspace_id)
+    return _select(tx, _OF_WORKSPACE.limit(limit), id=workspace_id)
 
 
 def latest(tx: Tx, workspace_id: int) -> Turn | None:
     return next(iter(of_workspace(tx, workspace_id, 1)), None)
+
+
+def open_index(tx: Tx, workspace_id: int) -> int | None:
+    """The workspace's latest turn, if it has no outcome yet."""
+    row = tx.execute(_LATEST_OUTCOME, {"id": workspace_id}).first()
+    return row.number if row and row.outcome is None else None
 
 
 def with_ref(tx: Tx, workspace: Workspace, ref: str) -> Turn | None:
@@ -91,7 +101,7 @@ def _key(quest_id: str, index: int) -> tuple[sa.ColumnElement[bool], ...]:
     return turns.c.quest_id == quest_id, turns.c.number == index
 
 
-def _select(tx: Tx, limit: int | None, *where: sa.ColumnElement[bool]) -> list[Turn]:
+def _select(tx: Tx, query: sa.Executable, **parameters: object) -> list[Turn]:
     return [
         Turn(
             index=row.number,
@@ -114,5 +124,5 @@ def _select(tx: Tx, limit: int | None, *where: sa.ColumnElement[bool]) -> list[T
             started_at=row.started_at,
             ended_at=row.ended_at,
         )
-        for row in tx.execute(_NEWEST_FIRST.where(*where).limit(limit))
+        for row in tx.execute(query, parameters)
     ]

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
 from turnkeep.store.database import Tx
-from turnkeep.store.schema import slots, workspaces
+from turnkeep.store.schema import quests, slots, workspaces
 
 MAIN = "main"
 
@@ -37,6 +37,9 @@ class Workspace:
 _SELECT = sa.select(*(workspaces.c[each.name] for each in fields(Workspace)))
 _BY_ID = _SELECT.where(workspaces.c.id == sa.bindparam("id"))
 _OF_QUEST = _SELECT.where(workspaces.c.quest_id == sa.bindparam("id")).order_by(workspaces.c.id)
+_ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).where(
+    quests.c.id == sa.bindparam("id")
+)
 
 
 def add(tx: Tx, quest_id: str, *, name: str, host: str, path: str, outputs: str) -> Workspace:
@@ -48,6 +51,12 @@ def add(tx: Tx, quest_id: str, *, name: str, host: str, path: str, outputs: str)
 
 def get(tx: Tx, workspace_id: int) -> Workspace:
     if row := tx.execute(_BY_ID, {"id": workspace_id}).first():
+        return Workspace(*row)
+    raise NotFound("The quest has been removed from the ledger.")
+
+
+def active(tx: Tx, quest_id: str) -> Workspace:
+    if row := tx.execute(_ACTIVE, {"id": quest_id}).first():
         return Workspace(*row)
     raise NotFound("The quest has been removed from the ledger.")
 

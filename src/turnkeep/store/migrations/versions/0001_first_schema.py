@@ -62,6 +62,8 @@ def upgrade() -> None:
         sa.Column("last_seq", sa.BigInteger(), nullable=False),
         sa.Column("stored_bytes", sa.BigInteger(), nullable=False),
         sa.Column("summary_error", sa.Text()),
+        sa.Column("active_workspace_id", sa.Integer()),
+        sa.Column("head_workspace_id", sa.Integer()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("quests_by_activity", "quests", ["active_at"])
@@ -151,6 +153,32 @@ def upgrade() -> None:
     op.create_index("entries_by_end", "entries", ["workspace_id", "until", "folder", "name"])
     op.create_index("entries_by_start", "entries", ["workspace_id", "since"])
     op.create_table(
+        "records",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("quest_id", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("section", sa.Text(), nullable=False),
+        sa.Column("ordinal", sa.Integer(), nullable=False),
+        sa.Column("workspace_id", sa.Integer(), nullable=False),
+        sa.Column("turn_index", sa.Integer()),
+        sa.Column("branch", sa.Text()),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("superseded_by", sa.Text()),
+        sa.Column("fingerprint", sa.LargeBinary(), nullable=False),
+        sa.Column("headline", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("words", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["quest_id"], ["quests.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("records_by_id", "records", ["quest_id", "id"], unique=True)
+    op.create_index("records_by_kind", "records", ["quest_id", "kind", "number"])
+    op.create_index("records_by_section", "records", ["quest_id", "section", "ordinal"])
+    op.create_index("records_in_order", "records", ["quest_id", "number"])
+    op.create_table(
         "signatures",
         sa.Column("workspace_id", sa.Integer(), nullable=False),
         sa.Column("folder", sa.LargeBinary(), nullable=False),
@@ -200,4 +228,42 @@ def upgrade() -> None:
     )
     op.create_index("turns_by_ref", "turns", ["workspace_id", "ref"])
     op.create_index("turns_by_workspace", "turns", ["workspace_id", "number"])
+    op.create_table(
+        "evidence",
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("quest_id", sa.Text(), nullable=False),
+        sa.Column("workspace_id", sa.Integer(), nullable=False),
+        sa.Column("place", sa.LargeBinary(), nullable=False),
+        sa.Column("path", sa.LargeBinary(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("stale", sa.Boolean(), nullable=False),
+        sa.Column("retired", sa.Boolean(), nullable=False),
+        sa.Column("unchecked_since", sa.BigInteger()),
+        sa.ForeignKeyConstraint(["record"], ["records.number"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("record", "position"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("evidence_by_path", "evidence", ["workspace_id", "place", "stale", "digest"])
+    op.create_index("evidence_to_check", "evidence", ["workspace_id", "unchecked_since"])
+    op.create_index("evidence_to_show", "evidence", ["quest_id", "stale", "retired", "record"])
     op.execute(sa.text("INSERT INTO ledger (id) VALUES (:id)").bindparams(id=secrets.token_hex(8)))
+    for statement in _FULL_TEXT[op.get_bind().dialect.name]:
+        op.execute(statement)
+
+
+_FULL_TEXT = {
+    "sqlite": [
+        """CREATE VIRTUAL TABLE record_words USING fts5(
+            words, content='records', content_rowid='number', tokenize='ascii')""",
+        """CREATE TRIGGER record_words_add AFTER INSERT ON records BEGIN
+            INSERT INTO record_words (rowid, words) VALUES (new.number, new.words); END""",
+        """CREATE TRIGGER record_words_remove AFTER DELETE ON records BEGIN
+            INSERT INTO record_words (record_words, rowid, words)
+            VALUES ('delete', old.number, old.words); END""",
+    ],
+    "postgresql": [
+        """CREATE INDEX record_words ON records
+            USING gin (array_to_tsvector(string_to_array(words, ' ')))""",
+    ],
+}

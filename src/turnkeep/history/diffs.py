@@ -1,0 +1,111 @@
+"""What changed between two points of a workspace's history, file by file."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from turnkeep import tree, units
+from turnkeep.capture import changes
+from turnkeep.capture.changes import Pair
+from turnkeep.context import Context
+from turnkeep.history import patches, reading
+from turnkeep.model import ChangeKind, Model
+from turnkeep.store import turns
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Entry
+from turnkeep.units import MIB
+
+MAX_TEXT_BYTES = 4 * MIB
+
+
+class Patch(NamedTuple):
+    text: bytes
+    added: int = 0
+    removed: int = 0
+    # Why the lines are not shown: "binary", "large" or "unavailable".
+    omitted: str | None = None
+
+
+@dataclass(frozen=True)
+class FileDiff(Model):
+    """One file's change. Its content is read only by `patch`, so a list of these stays small."""
+
+    path: str
+    change: ChangeKind
+    old_path: str | None
+    old_size: int | None
+    new_size: int | None
+    _patch: Callable[[], Patch] = field(repr=False, compare=False)
+
+    def patch(self) -> Patch:
+        return self._patch()
+
+    def to_json(self) -> dict[str, Any]:
+        text, added, removed, omitted = self.patch()
+        counts = {"lines_added": added, "lines_removed": removed, "omitted": omitted}
+        return {**super().to_json(), **counts, "patch": text.decode(errors="backslashreplace")}
+
+
+def diff(
+    ctx: Context,
+    workspace: Workspace,
+    first: int | None,
+    second: int | None,
+    paths: Collection[str],
+) -> list[FileDiff]:
+    with ctx.db.read() as tx:
+        if first is None:
+            last = turns.latest(tx, workspace.id)
+            moved = reading.transitions(tx, workspace.id, last.index) if last else []
+        elif second is None:
+            turns.get(tx, workspace.quest_id, first)
+            moved = reading.transitions(
+                tx, turns.workspace_id(tx, workspace.quest_id, first), first
+            )
+        else:
+            start, end = (
+                reading.capture_as_of(tx, workspace, n) if n else 0 for n in (first, second)
+            )
+            moved = reading.between(tx, workspace.id, start, end)
+    tops = set(paths)
+    pairs = changes.pair_up(each for each in moved if not tops or tree.within(each.path, tops))
+    return sorted((_file_diff(ctx, pair) for pair in pairs), key=lambda each: each.path)
+
+
+def _file_diff(ctx: Context, pair: Pair) -> FileDiff:
+    change = changes.change_of(pair)
+    old_size, new_size = (entry.size if entry else None for entry in pair)
+    patch = partial(_patch, ctx, pair)
+    return FileDiff(change.path, change.change, change.old_path, old_size, new_size, patch)
+
+
+def _patch(ctx: Context, pair: Pair) -> Patch:
+    before, after = pair
+    if before and after and (before.kind, before.digest) == (after.kind, after.digest):
+        return Patch(b"".join(patches.patch(before, after, b"", b"")))
+    present = [entry for entry in pair if entry]
+    sizes = " -> ".join(f"{entry.size:,} bytes" if entry else "none" for entry in pair)
+    path = present[-1].path
+    if any(entry.content != "stored" for entry in present):
+        return Patch(patches.remark("Content not held for", path, sizes), omitted="unavailable")
+    if any(entry.size > MAX_TEXT_BYTES for entry in present):
+        detail = f"{sizes}; the diff is cut, as it is over {units.size(MAX_TEXT_BYTES)}"
+        return Patch(patches.remark("Large file", path, detail), omitted="large")
+    old, new = _content(ctx, before), _content(ctx, after)
+    if b"\0" in old or b"\0" in new:
+        return Patch(patches.remark("Binary file", path, sizes), omitted="binary")
+    text, counts, in_hunk = bytearray(), {b"+": 0, b"-": 0}, False
+    for line in patches.patch(before, after, old, new):
+        text += line
+        in_hunk = line.startswith(b"@@") or (in_hunk and not line.startswith(b"diff"))
+        if in_hunk and line[:1] in counts:
+            counts[line[:1]] += 1
+    return Patch(bytes(text), counts[b"+"], counts[b"-"])
+
+
+def _content(ctx: Context, entry: Entry | None) -> bytes:
+    if entry is None:
+        return b""
+    with reading.open_entry(ctx, entry) as stream:
+        return stream.read()

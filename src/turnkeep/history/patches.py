@@ -1,0 +1,60 @@
+"""One file's change in git's patch format. Pure."""
+
+import re
+from collections.abc import Iterator
+from os import fsencode
+
+from turnkeep.history import lines
+from turnkeep.tree import Entry
+
+_NEEDS_QUOTES = re.compile(rb'[\x00-\x1f"\\\x7f]')
+
+
+def patch(before: Entry | None, after: Entry | None, old: bytes, new: bytes) -> Iterator[bytes]:
+    """The lines of the patch. `old` and `new` may both be empty if the content is the same."""
+    if before and after and before.kind != after.kind:  # git has no header for this.
+        yield from patch(before, None, old, b"")
+        yield from patch(None, after, b"", new)
+        return
+    first, last = before or after, after or before
+    assert first
+    assert last
+    source, target = _quoted(f"a/{first.path}"), _quoted(f"b/{last.path}")
+    yield b"diff --git %b %b\n" % (source, target)
+    if not before:
+        yield b"new file mode %b\n" % _mode(last)
+    elif not after:
+        yield b"deleted file mode %b\n" % _mode(first)
+    elif _mode(first) != _mode(last):
+        yield b"old mode %b\n" % _mode(first)
+        yield b"new mode %b\n" % _mode(last)
+    if first.path != last.path:
+        yield b"similarity index 100%\n"
+        yield b"rename from %b\n" % _quoted(first.path)
+        yield b"rename to %b\n" % _quoted(last.path)
+    if old != new:
+        yield b"--- %b\n" % (_ended(source) if before else b"/dev/null")
+        yield b"+++ %b\n" % (_ended(target) if after else b"/dev/null")
+        yield from lines.hunks(lines.split(old), lines.split(new))
+
+
+def remark(what: str, path: str, detail: str) -> bytes:
+    """A line in place of a patch. It has no header, so `git apply` passes over it."""
+    return b"%b %b: %b\n" % (what.encode(), _quoted(path), detail.encode())
+
+
+def _mode(entry: Entry) -> bytes:
+    return b"120000" if entry.kind == "link" else b"100755" if entry.executable else b"100644"
+
+
+def _quoted(path: str) -> bytes:
+    raw = fsencode(path)
+    if path.isprintable() and not _NEEDS_QUOTES.search(raw):
+        return raw
+    plain = set(range(0x20, 0x7F)) - set(b'"\\')
+    return b'"%b"' % b"".join(b"%c" % byte if byte in plain else b"\\%03o" % byte for byte in raw)
+
+
+def _ended(name: bytes) -> bytes:
+    """A tab shows where a name with spaces ends."""
+    return name + b"\t" if b" " in name else name

@@ -1,0 +1,33 @@
+"""The explicit refresh, which also commits a copy of the summary on a worktree's branch."""
+
+import logging
+from pathlib import Path
+
+from turnkeep.context import Context
+from turnkeep.errors import TurnkeepError, describe
+from turnkeep.journal import git, records, summary, summary_file
+from turnkeep.journal.headlines import SUMMARY_REFRESH
+from turnkeep.model import Record
+from turnkeep.store.workspaces import MAIN, Workspace
+
+log = logging.getLogger("turnkeep")
+
+
+def refresh_and_report(ctx: Context, workspace: Workspace, reason: str, caller: int) -> Record:
+    summary.refresh(ctx, workspace.quest_id, reason)
+    report = {"kind": "report", "report_type": SUMMARY_REFRESH, "reason": reason}
+    if workspace.name != MAIN and workspace.host == ctx.host:
+        try:
+            report["commit"] = _commit_copy(ctx, workspace, reason)
+        except (TurnkeepError, OSError) as error:
+            report["error"] = describe(error)
+            log.warning("The summary was not committed in %s. %s", workspace.name, report["error"])
+    return records.append(ctx, workspace, {**report, "summary": "Refreshed the summary"}, caller)
+
+
+def _commit_copy(ctx: Context, workspace: Workspace, reason: str) -> str:
+    folder = Path(workspace.path)
+    with summary.locked(ctx, workspace.quest_id):
+        name = summary_file.generated_names(folder)[-1]
+        summary_file.write(folder / name, summary.snapshot(ctx, workspace, reason))
+        return git.commit_only(folder, name, "Refresh the summary")

@@ -1,0 +1,44 @@
+"""Making a git worktree a workspace of its quest, whoever made the worktree."""
+
+from itertools import count
+from pathlib import Path
+
+from turnkeep import names
+from turnkeep.context import Context
+from turnkeep.journal import repository
+from turnkeep.store import quests, workspaces
+from turnkeep.store.workspaces import MAIN, Workspace
+
+
+def adopt(ctx: Context, folder: Path, *, exactly: bool = False) -> Workspace | None:
+    """The workspace of the worktree that `folder` is in, if another checkout has a quest there.
+
+    With `exactly`, only if `folder` is itself the counterpart of that quest's root.
+    """
+    checkout = repository.checkout_of(folder)
+    if not checkout or not checkout.is_linked():
+        return None
+    inside = folder.relative_to(checkout.top)
+    for place in (inside,) if exactly else (inside, *inside.parents):
+        for top in checkout.other_tops():
+            with ctx.db.read() as tx:
+                main = workspaces.nearest(tx, ctx.host, [str(top / place)])
+            if main and main.name == MAIN:
+                return register(
+                    ctx, main, checkout.top / place, checkout.branch() or checkout.top.name
+                )
+    return None
+
+
+def register(ctx: Context, main: Workspace, folder: Path, name: str) -> Workspace:
+    with ctx.db.write() as tx:
+        quests.lock_names(tx)
+        if known := workspaces.nearest(tx, ctx.host, [str(folder)]):
+            return known
+        taken = {each.name for each in workspaces.of_quest(tx, main.quest_id)}
+        stem = names.one_line(name, 200)
+        candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        free = next(each for each in candidates if each not in taken)
+        return workspaces.add(
+            tx, main.quest_id, name=free, host=ctx.host, path=str(folder), outputs=main.outputs
+        )

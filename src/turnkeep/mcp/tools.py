@@ -1,0 +1,203 @@
+"""The tools. Their docstrings are what the model reads."""
+
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from turnkeep import names
+from turnkeep.errors import InvalidInput
+from turnkeep.mcp import replies
+from turnkeep.mcp.access import Access
+from turnkeep.mcp.replies import MAX_ITEMS, MAX_REPLY
+from turnkeep.model import RecordKind
+
+Reply = dict[str, Any]
+Limit = Annotated[int, Field(ge=1, le=MAX_ITEMS)]
+Offset = Annotated[int, Field(ge=0, lt=2**63)]
+Own = Annotated[str | None, Field(description="Leave out: only your own quest is allowed.")]
+Sibling = Annotated[str | None, Field(description="Another quest, from list_quests.")]
+
+
+class Tools:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def record(
+        self,
+        ctx: Context[Any, Any],
+        kind: RecordKind,
+        summary: str | None = None,
+        verdict: str | None = None,
+        action: str | None = None,
+        reason: str | None = None,
+        run_kind: str | None = None,
+        report_type: str | None = None,
+        title: str | None = None,
+        body: str | None = None,
+        tags: list[str] | None = None,
+        metrics: dict[str, float] | None = None,
+        evidence: list[str] | None = None,
+        supersedes: str | None = None,
+        id: str | None = None,
+        quest: Own = None,
+    ) -> Reply:
+        """File a decision, result or note, so that people and later agents find it in SUMMARY.md.
+
+        Give a one-line `summary`. A decision needs `verdict`, `action` and `reason`. A run needs
+        `run_kind`, such as "main" or "ablation", and should have `metrics`. A note has `title`,
+        `body` and `tags`. `evidence` lists files, relative to the outputs, to store as they are.
+        To correct a record, file a new one that `supersedes` its id. Your own `id` makes a retry
+        safe. Any other field is kept too.
+        """
+        # The signature is the schema that the model sees. The SDK drops fields that aren't in it.
+        given = dict((ctx.request_context.params or {})["arguments"])
+        given.pop("quest", None)
+        # Some clients send lists and objects as JSON text, which the SDK has read for us.
+        paths = evidence and [names.unescape(path) for path in evidence]
+        given |= {"evidence": paths} | ({"tags": tags} if tags else {})
+        if isinstance(given.get("metrics"), str):
+            given["metrics"] = metrics
+        filed = self._access.own(quest).record({k: v for k, v in given.items() if v is not None})
+        return dict(replies.clipped(filed.to_json()))
+
+    def refresh_summary(self, reason: str | None = None, quest: Own = None) -> Reply:
+        """Mark a handover: commit a copy of the summary on the active branch, and file a report.
+
+        SUMMARY.md is refreshed after every record and turn without this.
+        """
+        report = self._access.own(quest).refresh_summary(reason)
+        assert report
+        return dict(replies.clipped(report.to_json()))
+
+    def get_quest_state(
+        self, detail: Literal["summary", "full"] = "summary", quest: Sibling = None
+    ) -> Reply:
+        """Where the work stands. Call this first. "full" adds records, turns and artifacts."""
+        opened = self._access.readable(quest)
+        state: Reply = {"quest": opened.name, "summary": opened.summary()}
+        room = MAX_REPLY // 4
+        if detail == "full":
+            state["records"] = replies.page(opened.records(limit=20), room)
+            if opened.id == self._access.own().id:
+                state["turns"] = replies.page(opened.turns(limit=10), room)
+                state["artifacts"] = replies.page(opened.artifacts(), room)
+                state["branches"] = replies.page(opened.branches(), room)
+        return state
+
+    def read_summary(self, quest: Sibling = None) -> str:
+        """A quest's SUMMARY.md, as it is now."""
+        return self._access.readable(quest).summary()
+
+    def list_quests(self, offset: Offset = 0) -> Reply:
+        """The quests whose summaries and records you may read, latest activity first."""
+        every = self._access.visible()
+        shown = [each.to_json() for each in every[offset : offset + 40]]
+        fields = ("name", "goal", "turn_count", "active_at")
+        items = [replies.clipped({key: each[key] for key in fields}, 400) for each in shown]
+        return _paged(items, offset, len(every))
+
+    def search_records(
+        self,
+        query: str | None = None,
+        kind: RecordKind | None = None,
+        limit: Limit = 20,
+        before: str | None = None,
+        quest: Sibling = None,
+    ) -> Reply:
+        """Records that hold every word of `query`, newest first; with no query, the newest.
+
+        If `next_before` is set, pass it as `before` for more.
+        """
+        opened = self._access.readable(quest)
+        found = opened.records(kind=kind, search=query, before=before, limit=limit + 1)
+        items = replies.page(found[:limit])
+        more = len(found) > len(items)
+        return {"items": items, "next_before": found[len(items) - 1].id if more else None}
+
+    def list_artifacts(
+        self,
+        deleted: bool = False,
+        limit: Limit = 50,
+        offset: Offset = 0,
+        workspace: str | None = None,
+        quest: Own = None,
+    ) -> Reply:
+        """The top-level files and folders of the outputs as last captured, with their versions."""
+        every = self._access.files(quest, workspace).artifacts(deleted=deleted)
+        return _paged(replies.page(every[offset : offset + limit]), offset, len(every))
+
+    def read_artifact(
+        self,
+        path: str,
+        turn: int | None = None,
+        offset: Offset = 0,
+        workspace: str | None = None,
+        quest: Own = None,
+    ) -> Reply:
+        """A stored text file, as last captured or as of `turn`. `path` is relative to the outputs.
+
+        If `next_offset` is set, pass it as `offset` for more.
+        """
+        with self._access.files(quest, workspace).open(names.unescape(path), turn=turn) as stream:
+            size = stream.seek(0, 2)
+            stream.seek(min(offset, size))
+            data = stream.read(MAX_REPLY)
+        if b"\0" in data:
+            raise InvalidInput(f"{path} is binary ({size:,} bytes), and this tool reads only text.")
+        text, used = replies.text_of(data, final=offset + len(data) >= size)
+        following = offset + used if offset + used < size else None
+        return {"text": text, "size_bytes": size, "next_offset": following}
+
+    def diff_turns(
+        self,
+        from_turn: int | None = None,
+        to_turn: int | None = None,
+        path: str | None = None,
+        workspace: str | None = None,
+        quest: Own = None,
+    ) -> Reply:
+        """A unified diff: of the last turn; of `from_turn` alone; or from `from_turn` to `to_turn`.
+
+        If `cut` is true, ask again for one `path`.
+        """
+        turns = [turn for turn in (from_turn, to_turn) if turn is not None]
+        opened = self._access.files(quest, workspace)
+        files = opened.diff(*turns, paths=[names.unescape(path)] if path else ())
+        patch = b""
+        for file in files:
+            if len(patch := patch + file.patch().text) > MAX_REPLY:
+                break
+        text = replies.text_of(patch[:MAX_REPLY], final=False)[0]
+        changes = [{"path": names.escape(f.path), "change": f.change} for f in files[:MAX_ITEMS]]
+        listed = replies.clipped(changes, MAX_REPLY // 2)
+        return {
+            "files": len(files),
+            "changes": listed,
+            "patch": text,
+            "cut": len(patch) > MAX_REPLY,
+        }
+
+    def prepare_branch(
+        self, name: str, start: str | None = None, reason: str | None = None, quest: Own = None
+    ) -> Reply:
+        """Make a git branch with its own worktree, at the returned `path`, to try something apart.
+
+        It starts from the last commit of the quest's head, or from the commit `start`.
+        """
+        return self._access.own(quest).prepare_branch(name, start=start, reason=reason).to_json()
+
+    def activate_branch(
+        self, name: str, promote: bool = False, reason: str | None = None, quest: Own = None
+    ) -> Reply:
+        """Send later records to a prepared branch. `promote` also makes it the quest's head.
+
+        This does not move you: work in the returned `path`.
+        """
+        opened = self._access.own(quest)
+        return opened.activate_branch(name, promote=promote, reason=reason).to_json()
+
+
+def _paged(items: list[Any], offset: int, total: int) -> Reply:
+    end = offset + len(items)
+    return {"items": items, "total": total, "next_offset": end if end < total else None}

@@ -1,0 +1,109 @@
+"""The files that records cite, and whether each is still what was cited.
+
+A file may be cited mid-turn, before any capture has seen that content. So a row waits, with the
+record's `seq` in `unchecked_since`, for a capture that began after it; from then on only a change
+of its path brings it up again.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from os import fsencode
+
+import sqlalchemy as sa
+
+from turnkeep.model import Evidence
+from turnkeep.store.database import Tx, batches
+from turnkeep.store.schema import evidence, records
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Entry
+
+_STALE = (
+    sa.select(records.c.id, evidence.c.path)
+    .join(records, records.c.number == evidence.c.record)
+    .where(evidence.c.quest_id == sa.bindparam("quest"))
+    .where(evidence.c.stale == sa.true(), evidence.c.retired == sa.false())
+    .order_by(evidence.c.record.desc())
+    .limit(sa.bindparam("limit"))
+)
+
+
+def add(tx: Tx, workspace: Workspace, record: int, seq: int, files: Sequence[Entry]) -> None:
+    shared = {"quest_id": workspace.quest_id, "workspace_id": workspace.id, "record": record}
+    for position, file in enumerate(files):
+        # We have just seen the file, so earlier citations need not wait for a capture.
+        _judge(tx, workspace.id, file.path, file.digest, unchecked_since=seq)
+        row = {"position": position, "place": _place(file.path), "path": file.path}
+        tx.execute(
+            sa.insert(evidence), shared | row | {"digest": file.digest, "unchecked_since": seq}
+        )
+
+
+def of_records(tx: Tx, numbers: Sequence[int]) -> dict[int, list[Evidence]]:
+    found: dict[int, list[Evidence]] = {}
+    for batch in batches(numbers):
+        query = (
+            sa.select(evidence).where(evidence.c.record.in_(batch)).order_by(evidence.c.position)
+        )
+        for row in tx.execute(query):
+            found.setdefault(row.record, []).append(Evidence(row.path, row.digest.hex(), row.stale))
+    return found
+
+
+def any_stale(record: sa.ColumnElement[int]) -> sa.Exists:
+    return sa.exists().where(evidence.c.record == record, evidence.c.stale)
+
+
+def stale(tx: Tx, quest_id: str, limit: int) -> list[tuple[str, str]]:
+    """The id and path of the newest stale citations that no later record has superseded."""
+    return [(row.id, row.path) for row in tx.execute(_STALE, {"quest": quest_id, "limit": limit})]
+
+
+def retire(tx: Tx, record: int) -> None:
+    tx.execute(sa.update(evidence).where(evidence.c.record == record).values(retired=True))
+
+
+def cited_among(tx: Tx, workspace_id: int, paths: Iterable[str]) -> set[str]:
+    query = sa.select(evidence.c.place).where(evidence.c.workspace_id == workspace_id)
+    if not tx.execute(query.limit(1)).first():
+        return set()
+    by_place = {_place(path): path for path in paths}
+    return {
+        by_place[place]
+        for batch in batches(list(by_place))
+        for place in tx.execute(query.where(evidence.c.place.in_(batch)).distinct()).scalars()
+    }
+
+
+def unchecked(tx: Tx, workspace_id: int, seq: int) -> set[str]:
+    query = sa.select(evidence.c.path).where(*_waiting(workspace_id, seq))
+    return set(tx.execute(query).scalars())
+
+
+def check(tx: Tx, workspace_id: int, seq: int, digests: Mapping[str, bytes | None]) -> None:
+    """Apply what a capture that began at `seq` found at each path: a file's digest, or None."""
+    for path, digest in digests.items():
+        here = evidence.c.place == _place(path)
+        checked = sa.update(evidence).values(unchecked_since=None)
+        tx.execute(checked.where(here, *_waiting(workspace_id, seq)))
+        _judge(tx, workspace_id, path, digest, unchecked_since=None)
+
+
+def _judge(
+    tx: Tx, workspace_id: int, path: str, digest: bytes | None, unchecked_since: int | None
+) -> None:
+    """Touches only the rows that flip, so a file that many records cite costs no more."""
+    update = sa.update(evidence).values(unchecked_since=unchecked_since)
+    update = update.where(evidence.c.workspace_id == workspace_id, evidence.c.place == _place(path))
+    if unchecked_since is None:
+        update = update.where(evidence.c.unchecked_since.is_(None))
+    fresh, same = evidence.c.stale == sa.false(), evidence.c.digest == (digest or b"")
+    tx.execute(update.where(fresh, ~same).values(stale=True))
+    tx.execute(update.where(evidence.c.stale == sa.true(), same).values(stale=False))
+
+
+def _waiting(workspace_id: int, seq: int) -> tuple[sa.ColumnElement[bool], ...]:
+    return evidence.c.workspace_id == workspace_id, evidence.c.unchecked_since <= seq
+
+
+def _place(path: str) -> bytes:
+    return hashlib.sha256(fsencode(path)).digest()[:16]

@@ -1,0 +1,143 @@
+"""Records, and their full-text index."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from turnkeep.model import Record
+from turnkeep.store import evidence
+from turnkeep.store.database import Tx, is_sqlite
+from turnkeep.store.schema import records, workspaces
+
+# Scripts that are written without spaces are indexed one character at a time.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]{{1,64}}")
+_ACCENT = re.compile("[\u0300-\u036f]")
+# PostgreSQL indexes at most 1 MiB for a row.
+_MAX_WORD_BYTES = 900_000
+
+_QUEST = records.c.quest_id == sa.bindparam("quest")
+_IDENTITY = sa.select(records.c.number, records.c.fingerprint).where(
+    _QUEST, records.c.id == sa.bindparam("id")
+)
+_IN_SECTION = (_QUEST, records.c.section == sa.bindparam("section"))
+_LAST_ORDINAL = sa.select(sa.func.max(records.c.ordinal)).where(*_IN_SECTION)
+_HEADLINES = (
+    sa.select(
+        *(records.c[name] for name in ("id", "ordinal", "headline", "turn_index", "branch")),
+        records.c.superseded_by,
+        evidence.any_stale(records.c.number),
+    )
+    .where(*_IN_SECTION)
+    .order_by(records.c.ordinal.desc())
+    .limit(sa.bindparam("limit"))
+)
+_ADD = sa.insert(records).returning(records.c.number)
+_SELECT = sa.select(
+    *(column for column in records.c if column.name != "words"),
+    workspaces.c.name.label("workspace"),
+).join(workspaces, workspaces.c.id == records.c.workspace_id)
+
+
+class Headline(NamedTuple):
+    """What the summary needs of a record, whatever the record's size."""
+
+    id: str
+    # Its place among the records of its section, from 1.
+    ordinal: int
+    text: str
+    turn_index: int | None
+    branch: str | None
+    superseded_by: str | None
+    stale: bool
+
+
+class Identity(NamedTuple):
+    number: int
+    fingerprint: bytes
+
+
+def identity(tx: Tx, quest_id: str, record_id: str) -> Identity | None:
+    row = tx.execute(_IDENTITY, {"quest": quest_id, "id": record_id}).first()
+    return Identity(*row) if row else None
+
+
+def add(tx: Tx, quest_id: str, section: str, texts: Iterable[str], **values: Any) -> int:
+    """Append a record, under the quest's lock, and return its number. `texts` are for search."""
+    ordinal = tx.execute(_LAST_ORDINAL, {"quest": quest_id, "section": section}).scalar() or 0
+    indexed = " ".join(_words(" ".join(texts))).encode()[:_MAX_WORD_BYTES]
+    place = {"quest_id": quest_id, "section": section, "ordinal": ordinal + 1}
+    row = {**place, **values, "words": indexed.decode(errors="ignore").strip()}
+    return int(tx.execute(_ADD, row).scalar_one())
+
+
+def supersede(tx: Tx, number: int, by: str) -> None:
+    tx.execute(sa.update(records).where(records.c.number == number).values(superseded_by=by))
+    evidence.retire(tx, number)
+
+
+def headlines(tx: Tx, quest_id: str, section: str, limit: int) -> list[Headline]:
+    rows = tx.execute(_HEADLINES, {"quest": quest_id, "section": section, "limit": limit})
+    return list(map(Headline._make, rows))
+
+
+def get(tx: Tx, number: int) -> Record:
+    return _records(tx, tx.execute(_SELECT.where(records.c.number == number)).all())[0]
+
+
+def newest(
+    tx: Tx,
+    quest_id: str,
+    *,
+    kind: str | None,
+    search: str | None,
+    before: int | None,
+    limit: int | None,
+) -> list[Record]:
+    query = _SELECT.where(records.c.quest_id == quest_id).order_by(records.c.number.desc())
+    if kind is not None:
+        query = query.where(records.c.kind == kind)
+    if before is not None:
+        query = query.where(records.c.number < before)
+    if search is not None:
+        query = query.where(_matching(tx, _words(search)))
+    return _records(tx, tx.execute(query.limit(limit)).all())
+
+
+def _words(text: str) -> list[str]:
+    """Split here and not by each database, so that both find the same, and no word is syntax."""
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return list(dict.fromkeys(_WORD.findall(plain.lower())))
+
+
+def _matching(tx: Tx, words: list[str]) -> sa.TextClause | sa.ColumnElement[bool]:
+    """Records in which each of `words` starts some word."""
+    if not words:
+        return sa.false()
+    if is_sqlite(tx):
+        sql = "records.number IN (SELECT rowid FROM record_words WHERE record_words MATCH :words)"
+        return sa.text(sql).bindparams(words=" ".join(f'"{word}"*' for word in words))
+    sql = "array_to_tsvector(string_to_array(words, ' ')) @@ CAST(:words AS tsquery)"
+    return sa.text(sql).bindparams(words=" & ".join(f"'{word}':*" for word in words))
+
+
+def _records(tx: Tx, rows: Sequence[Any]) -> list[Record]:
+    cited = evidence.of_records(tx, [row.number for row in rows])
+    return [
+        Record(
+            id=row.id,
+            kind=row.kind,
+            summary=row.content["summary"],
+            turn_index=row.turn_index,
+            branch=row.branch,
+            workspace=row.workspace,
+            created_at=row.created_at,
+            evidence=tuple(cited.get(row.number, ())),
+            superseded_by=row.superseded_by,
+            fields=row.content["fields"],
+        )
+        for row in rows
+    ]
