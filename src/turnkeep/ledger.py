@@ -84,9 +84,11 @@ class Ledger:
     ) -> Quest:
         """Say that a quest has moved to `folder`. Without `name`, its summary there says which."""
         path = _absolute(folder)
-        moved = registry.named(self._ctx, name) if name else registry.moved_here(self._ctx, path)
-        if moved is None:
-            raise NotFound(f"Can't tell which quest moved to {path}. Name it with --quest.")
+        if name is None:
+            if not (found := registry.moved_here(self._ctx, path)):
+                raise NotFound(f"Can't tell which quest moved to {path}. Name it with --quest.")
+            name, path = found.name, found.new
+        moved = registry.named(self._ctx, name)
         if workspace:
             moved = registry.sibling(self._ctx, moved.quest_id, workspace)
         registry.repoint(self._ctx, moved, path, force=force)

@@ -169,6 +169,10 @@ class Quest:
         with self.open(path, turn=turn) as stream:
             return stream.read()
 
+    def open_evidence(self, record_id: str, path: AnyPath) -> BinaryIO:
+        """A file as it was when the record cited it."""
+        return reading.open_evidence(self._ctx, self.id, record_id, path)
+
     def diff(
         self, first: int | None = None, second: int | None = None, *, paths: Iterable[AnyPath] = ()
     ) -> list[FileDiff]:

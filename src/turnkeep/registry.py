@@ -3,13 +3,15 @@
 import os
 import re
 import secrets
-from itertools import count
+from itertools import count, product
 from pathlib import Path
+from typing import NamedTuple
 
 from turnkeep import names, tree
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput, NotFound
 from turnkeep.journal import git, repository, summary, summary_file, worktrees
+from turnkeep.journal.summary_file import FALLBACK_NAME, NAME
 from turnkeep.store import quests, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.packs import objects_folder
@@ -18,6 +20,18 @@ from turnkeep.turns.slot import Slot
 
 MAX_NAME_LENGTH = 64
 MAX_GOAL_LENGTH = 10_000
+
+
+class Moved(NamedTuple):
+    name: str
+    old: Path
+    new: Path
+
+    def __str__(self) -> str:
+        return (
+            f"The quest {self.name} seems to have moved from {self.old} to {self.new}. "
+            "Run `turnkeep repoint` to keep its history."
+        )
 
 
 def open_or_create(
@@ -85,18 +99,19 @@ def holding(ctx: Context, folder: Path) -> Workspace:
     if found:
         return found
     if moved := moved_here(ctx, folder):
-        raise NotFound(_moved_message(ctx, moved))
+        raise NotFound(str(moved))
     raise NotFound(f"No quest holds {folder}. Run `turnkeep init` there, or name one with --quest.")
 
 
-def moved_here(ctx: Context, folder: Path) -> Workspace | None:
-    """The main workspace of a quest whose folder is gone and whose summary is in `folder`."""
-    for name in (summary_file.FALLBACK_NAME, summary_file.NAME):
-        if marked := summary_file.read(folder / name):
+def moved_here(ctx: Context, folder: Path) -> Moved | None:
+    """A quest whose folder is gone, and whose summary is in `folder` or above it."""
+    for place, name in product((folder, *folder.parents), (FALLBACK_NAME, NAME)):
+        if marked := summary_file.read(place / name):
             with ctx.db.read() as tx:
-                found = workspaces.of_quest(tx, marked.quest_id)
-            if found and found[0].host == ctx.host and not os.path.isdir(found[0].path):
-                return found[0]
+                quest = quests.find(tx, marked.quest_id)
+            old = quest and summary.local_root(ctx, quest)
+            if quest and old and (not os.path.isdir(old) or os.path.realpath(old) != str(old)):
+                return Moved(quest.name, old, place)
     return None
 
 
@@ -132,9 +147,7 @@ def _create(
 ) -> Workspace:
     _check_place(ctx, folder, outputs, force)
     if not force and (moved := moved_here(ctx, folder)):
-        raise InvalidInput(
-            f"{_moved_message(ctx, moved)} For a new quest, `turnkeep init --force`."
-        )
+        raise InvalidInput(f"{moved} For a new quest, `turnkeep init --force`.")
     with ctx.db.read() as tx:
         _free_name(tx, name, folder)
     try:
@@ -199,12 +212,3 @@ def _subfolder(folder: Path, outputs: str) -> str:
         return tree.relative((folder / outputs).resolve(), str(folder))
     except ValueError:
         raise InvalidInput(f"The outputs must be a folder inside {folder}.") from None
-
-
-def _moved_message(ctx: Context, workspace: Workspace) -> str:
-    with ctx.db.read() as tx:
-        name = quests.get(tx, workspace.quest_id).name
-    return (
-        f"The quest {name} seems to have moved here from {workspace.path}. "
-        "Run `turnkeep repoint` to keep its history."
-    )

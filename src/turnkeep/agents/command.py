@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from turnkeep.agents import TURN_VARIABLE, terminal
+from turnkeep.agents import TURN_VARIABLE, orphans, terminal
 from turnkeep.errors import TurnkeepError
 from turnkeep.model import Outcome
 from turnkeep.processes import Process
@@ -67,25 +67,27 @@ class _Command:
         marks = f"{os.environ.get(TURN_VARIABLE, '')} {mark}".strip()
         environment = {**os.environ, TURN_VARIABLE: marks, **({"PWD": cwd} if cwd else {})}
         put_modes_back = terminal.remember_modes()
+        orphans.adopt()
         try:
             # Descriptors that we were handed pass on too. Our own all close on exec.
             process = subprocess.Popen(argv, cwd=cwd, env=environment, close_fds=False)
         except OSError as error:
             cause = f"Can't start {argv[0]}: {error.strerror}."
             return Ending(Outcome.SANDBOX_ERROR, error=cause, exit_code=127)
+        agent = Process.local(process.pid)
 
         def stop() -> None:
             if self._reasons or process.returncode is None:
-                self._stop(process, mark, turn.slot.ctx.settings.stop_grace_seconds)
+                self._stop(process, agent, mark, turn.slot.ctx.settings.stop_grace_seconds)
                 put_modes_back()
 
         turn.stop_agent = stop
         turn.slot.on_lost = lambda: self._ask_stop(_SLOT_LOST)
         with suppress(TurnkeepError), turn.slot.fenced() as tx:
-            turns.update(tx, turn.quest_id, turn.index, agent=Process.local(process.pid))
-        return self._wait(process, math.inf if deadline is None else deadline)
+            turns.update(tx, turn.quest_id, turn.index, agent=agent)
+        return self._wait(turn, process, math.inf if deadline is None else deadline)
 
-    def _wait(self, process: subprocess.Popen[bytes], seconds: float) -> Ending:
+    def _wait(self, turn: OpenTurn, process: subprocess.Popen[bytes], seconds: float) -> Ending:
         def reap() -> None:
             process.wait()
             self._wake.put(None)
@@ -98,19 +100,24 @@ class _Command:
             # In slices: a signal that another thread received is handled only when this one wakes.
             with suppress(queue.Empty):
                 self._wake.get(timeout=min(max(left, 0), 0.25))
+            if turn.capturing.acquire(blocking=False):  # A refresh waits for children of its own.
+                orphans.reap(but=process.pid)
+                turn.capturing.release()
         return self._reasons[0] if self._reasons else _ending(process.returncode)
 
     def _ask_stop(self, reason: Ending) -> None:
         self._reasons.append(reason)
         self._wake.put(None)
 
-    def _stop(self, process: subprocess.Popen[bytes], mark: str, grace: float) -> None:
+    def _stop(
+        self, process: subprocess.Popen[bytes], agent: Process, mark: str, grace: float
+    ) -> None:
         from turnkeep.agents.family import Family, wait_until
 
         def hurried() -> bool:
             return self._reasons.count(_SIGNALLED[signal.SIGINT]) > 1
 
-        family = Family(process.pid if process.returncode is None else None, mark)
+        family = Family(agent, mark)
         if self._reasons[:1] == [_SIGNALLED[signal.SIGINT]]:
             family.living()  # Note who is whose child while the parents still live.
             if not terminal.is_ours():

@@ -1,10 +1,11 @@
 """Finding and stopping a command together with everything that it started.
 
 The command shares our process group, so that the terminal treats it as it would without us. Its
-family is therefore found in two other ways: by descent, and by a variable that it hands down, which
-also finds those who left for a session of their own.
+family is therefore found by descent and, for those whose parents have died, by adoption or by a
+variable that it hands down.
 """
 
+import os
 import signal
 import time
 from collections.abc import Callable
@@ -12,16 +13,18 @@ from contextlib import suppress
 
 import psutil
 
-from turnkeep.agents import TURN_VARIABLE
+from turnkeep.agents import TURN_VARIABLE, orphans
+from turnkeep.processes import Process
 
 
 class Family:
-    def __init__(self, pid: int | None, mark: str) -> None:
+    def __init__(self, agent: Process, mark: str) -> None:
+        self._agent = agent
         self._mark = mark
         self._members: set[psutil.Process] = set()
-        if pid:
+        if agent.is_running():
             with suppress(psutil.Error):
-                self._members.add(psutil.Process(pid))
+                self._members.add(psutil.Process(agent.pid))
 
     def signal(self, number: int) -> None:
         for member in self.living():
@@ -47,7 +50,7 @@ class Family:
             with suppress(psutil.Error):
                 if process.status() != psutil.STATUS_ZOMBIE:
                     parents[process] = process.ppid()
-                    if self._mark in process.environ().get(TURN_VARIABLE, "").split():
+                    if self._has_joined(process, parents[process]):
                         self._members.add(process)
         found = self._members & parents.keys()
         generation = found
@@ -56,6 +59,11 @@ class Family:
             found = found | generation
         self._members = found
         return list(found)
+
+    def _has_joined(self, process: psutil.Process, ppid: int) -> bool:
+        if ppid == os.getpid() and orphans.is_adopted(process.pid, self._agent):
+            return True
+        return self._mark in process.environ().get(TURN_VARIABLE, "").split()
 
 
 def wait_until(condition: Callable[[], bool], seconds: float) -> None:

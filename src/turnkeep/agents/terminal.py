@@ -5,6 +5,9 @@ import termios
 from collections.abc import Callable
 from contextlib import suppress
 
+# Leave the alternate screen, stop reporting the mouse and pastes, show the cursor, reset colours.
+_PLAIN_SCREEN = b"\x1b[?1047l\x1b[?1000;1002;1003;1006;2004l\x1b[?25h\x1b[0m"
+
 
 def is_ours() -> bool:
     """Whether our process group is in the foreground, where Ctrl-C reaches all of it."""
@@ -23,8 +26,10 @@ def remember_modes() -> Callable[[], None]:
         return lambda: None
 
     def put_back() -> None:
-        with suppress(termios.error):
-            if is_ours():
+        with suppress(termios.error, OSError):
+            if is_ours() and termios.tcgetattr(0) != modes:
                 termios.tcsetattr(0, termios.TCSANOW, modes)
+                with open("/dev/tty", "wb") as terminal:
+                    terminal.write(_PLAIN_SCREEN)
 
     return put_back

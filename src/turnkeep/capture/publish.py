@@ -12,6 +12,7 @@ from turnkeep import tree
 from turnkeep.capture import artifacts as versioning
 from turnkeep.capture import changes, citations
 from turnkeep.capture.reconcile import Delta
+from turnkeep.capture.rules import Hidden
 from turnkeep.capture.survey import Findings
 from turnkeep.context import Context
 from turnkeep.feed import drafts
@@ -54,6 +55,7 @@ class _Plan:
     turn_values: dict[str, Any]
     artifacts: list[ArtifactRow]
     artifact_count: int
+    revealed: list[str]
 
 
 def publish(
@@ -72,7 +74,9 @@ def publish(
     with fenced() as tx:
         for step in steps:
             step(tx)
-        state = {"fingerprint": findings.fingerprint, "device": findings.device}
+        state: dict[str, Any] = {"device": findings.device}
+        if findings.whole:
+            state |= {"fingerprint": findings.fingerprint, "rules": findings.hidden.to_json()}
         workspaces.update(tx, workspace.id, **state, last_capture=number, capture_error=None)
         if cited:
             quests.lock(tx, workspace.quest_id)  # Records change evidence under this lock too.
@@ -99,10 +103,12 @@ def _plan(tx: Tx, workspace: Workspace, findings: Findings, credit: Credit) -> _
     before_turn = earlier[0] - 1 if earlier else workspace.last_capture
     if delta.transitions and (doubt := credit.doubt or _unseen(tx, workspace, before_turn, net)):
         values["uncertain"] = doubt
+    if (revealed := _revealed(tx, workspace, findings)) and credit.turn:
+        values.setdefault("uncertain", "it added paths that were hidden, and may be older than it")
 
     gained = sum(row.state == "present" for row in new)
     lost = sum(old[row.name].state == "present" for row in new if row.name in old)
-    return _Plan(values, new, workspace.artifact_count + gained - lost)
+    return _Plan(values, new, workspace.artifact_count + gained - lost, revealed)
 
 
 def _matters_without_changes(
@@ -121,6 +127,14 @@ def _unseen(tx: Tx, workspace: Workspace, capture: int, net: list[Transition]) -
     if gaps and any(tree.within(each.path, gaps) for each in net):
         return "it changed paths that could not be seen when it started"
     return None
+
+
+def _revealed(tx: Tx, workspace: Workspace, findings: Findings) -> list[str]:
+    before = Hidden.from_json(workspaces.rules(tx, workspace.id))
+    if workspace.fingerprint is None or before.to_json() == findings.hidden.to_json():
+        return []
+    added = (each.after for each in findings.delta.transitions if each.after and not each.before)
+    return [entry.path for entry in added if before.hides(entry.path, entry.kind == "folder")]
 
 
 def _rows(delta: Delta) -> int:
@@ -154,8 +168,15 @@ def _commit(tx: Tx, workspace: Workspace, findings: Findings, credit: Credit, pl
         turns.update(tx, quest_id, index, outcome=Outcome.SUCCESS, ended_at=datetime.now(UTC))
     turns.update(tx, quest_id, index, **plan.turn_values)
     turns.warn(tx, quest_id, index, findings.warnings)
-    number, rules = workspace.last_capture + 1, findings.hidden.to_json()
-    captures.add(tx, workspace.id, number, turn_index=index, gaps=findings.gaps, rules=rules)
+    captures.add(
+        tx,
+        workspace.id,
+        workspace.last_capture + 1,
+        turn_index=index,
+        gaps=findings.gaps,
+        rules=findings.hidden.to_json(),
+        revealed=plan.revealed,
+    )
     artifacts.save(tx, workspace.id, index, plan.artifacts)
 
     turn = turns.get(tx, quest_id, index)

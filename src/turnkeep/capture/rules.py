@@ -42,6 +42,10 @@ class Hidden:
         self._folders = frozenset(folders)
         self._matcher = Matcher(self._rules)
 
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any] | None) -> "Hidden":
+        return cls(map(Rule._make, data["rules"]), data["folders"]) if data else cls((), ())
+
     def hides(self, path: str, is_folder: bool) -> bool:
         """Whether `path` itself is hidden, given that the folders above it are not."""
         rule = self._matcher.deciding(path, is_folder)

@@ -69,7 +69,7 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
     if not scope.rehash:
         _refuse_empty_mount_point(workspace, seen)
     if scope.only is not None:
-        seen, fingerprint = seen.narrowed_to(scope.only), workspace.fingerprint or b""
+        seen = seen.narrowed_to(scope.only)
     _refuse_if_strict(ctx, [Gap(*gap) for gap in seen.gaps.items()])
 
     baseline = _load_baseline(ctx, workspace, seen)

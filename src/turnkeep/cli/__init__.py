@@ -1,5 +1,6 @@
 """The `turnkeep` command: argument parsing and printing, over the library."""
 
+import io
 import logging
 import os
 import signal
@@ -41,6 +42,10 @@ def _turnkeep(
 
 
 def main() -> None:
+    # Python has None for a stream that was closed, as by `2>&-`.
+    sys.stdout, sys.stderr = (
+        each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)
+    )
     logging.getLogger("turnkeep").addHandler(output.WarningHandler())
     try:
         app(prog_name="turnkeep")

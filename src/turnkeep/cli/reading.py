@@ -1,6 +1,7 @@
 """The commands that read turns, artifacts, files and events."""
 
 import json as json_module
+import os
 import shutil
 import sys
 from typing import Annotated
@@ -73,6 +74,9 @@ def ls(
 def cat(
     path: Annotated[str, typer.Argument(help="A file in the outputs.", show_default=False)],
     turn: AsOf = None,
+    record: Annotated[
+        str | None, typer.Option(metavar="ID", help="As this record cited it.")
+    ] = None,
     quest: QuestName = None,
     workspace: WorkspaceName = None,
 ) -> None:
@@ -80,7 +84,12 @@ def cat(
     with options.open_quest(quest, workspace) as opened:
         if turn is not None and (state := opened.get_turn(turn).capture) in ("failed", "pending"):
             output.note(f"turnkeep: warning: turn {turn}'s capture is {state}; this may be older.")
-        with opened.open(options.in_outputs(opened, path), turn=turn) as stream:
+        full = options.in_outputs(opened, path)
+        if record:
+            stream = opened.open_evidence(record, os.path.relpath(full, opened.outputs))
+        else:
+            stream = opened.open(full, turn=turn)
+        with stream:
             shutil.copyfileobj(stream, sys.stdout.buffer)
 
 

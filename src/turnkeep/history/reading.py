@@ -1,6 +1,7 @@
 """Reading turns and files back. This needs only the ledger: no workspace, sandbox or git."""
 
 import io
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,10 +14,12 @@ from turnkeep.capture import changes
 from turnkeep.context import Context
 from turnkeep.errors import ContentUnavailable, InvalidInput, NotFound
 from turnkeep.model import Change, Turn
-from turnkeep.store import captures, entries, turns, workspaces
+from turnkeep.store import captures, entries, records, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
-from turnkeep.tree import Entry, Transition
+from turnkeep.tree import AnyPath, Entry, Transition
+
+logger = logging.getLogger("turnkeep")
 
 
 def turn(ctx: Context, quest_id: str, index: int) -> Turn:
@@ -62,15 +65,32 @@ def open_file(ctx: Context, workspace: Workspace, path: str, index: int | None) 
     with ctx.db.read() as tx:
         capture = capture_as_of(tx, workspace, index)
         entry = entries.at(tx, workspace.id, path, capture)
-        gaps = [] if entry else captures.gaps(tx, workspace.id, capture)
+        gaps = captures.gaps(tx, workspace.id, capture)
+    when = f"as of turn {index}" if index else "as last captured"
+    gap = next((gap for gap in gaps if tree.within(path, {gap.path})), None)
+    if entry and gap:
+        shown = names.display(path)
+        logger.warning("%s is a gap %s (%s), so this may be older.", shown, when, gap.reason)
     if entry is None and path:
-        when = f"as of turn {index}" if index else "as last captured"
-        gap = next((gap for gap in gaps if tree.within(path, {gap.path})), None)
         why = f" It could not be captured: {gap.reason}." if gap else ""
         raise NotFound(f"There is no {names.display(path)} in the outputs {when}.{why}")
     if entry is None or entry.kind == "folder":
         raise InvalidInput(f"{names.display(path or '.')} is a folder; name a file in it.")
     return open_entry(ctx, entry)
+
+
+def open_evidence(ctx: Context, quest_id: str, record_id: str, path: AnyPath) -> BinaryIO:
+    """A file as it was when a record cited it."""
+    with ctx.db.read() as tx:
+        if not (found := records.identity(tx, quest_id, record_id)):
+            raise NotFound(f"There is no record {record_id!r}.")
+        record = records.get(tx, found.number)
+        workspace = next(w for w in workspaces.of_quest(tx, quest_id) if w.name == record.workspace)
+    inside = tree.relative(path, workspace.outputs_path)
+    for cited in record.evidence:
+        if cited.path == inside:
+            return ctx.objects.open(bytes.fromhex(cited.content_hash))
+    raise NotFound(f"The record {record_id} does not cite {names.display(inside)}.")
 
 
 def open_entry(ctx: Context, entry: Entry) -> BinaryIO:

@@ -51,6 +51,7 @@ def resolve(folder: Path, revision: str) -> str | None:
 def add_worktree(folder: Path, top: Path, branch: str, start: str | None) -> None:
     """Check `branch` out at `top`, making it at the commit `start` if that is given."""
     what = ["-b", branch, str(top), start] if start else [str(top), branch]
+    _ask(folder, "worktree", "remove", str(top))  # git remembers one that was merely deleted.
     _run(folder, "worktree", "add", "--no-checkout", *what)
     try:
         # A step of its own, because the new worktree may have settings that the old one hasn't.

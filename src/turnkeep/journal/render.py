@@ -59,7 +59,7 @@ def changes_phrase(turn: Turn) -> str:
 
 def _heading(state: QuestState, occasion: Occasion) -> str:
     quest, turns = state.quest, state.turns
-    last = f"{turns[0].index}, {_standing(turns[0])}" if turns else "none yet"
+    last = f"{turns[0].index}, {_standing(state, turns[0])}" if turns else "none yet"
     lines = [
         f"# {_prose(quest.name, 100)}",
         "This is a snapshot. The live summary is in the quest's root." * occasion.snapshot,
@@ -123,7 +123,7 @@ def _deliverables(state: QuestState) -> Iterator[str]:
 
 def _turn(state: QuestState, turn: Turn, occasion: Occasion) -> str:
     where = f" in {_prose(turn.workspace, 40)}" if len(state.workspaces) > 1 else ""
-    line = f"Turn {turn.index}{where}, {_time(turn.started_at)}: {_standing(turn)}"
+    line = f"Turn {turn.index}{where}, {_time(turn.started_at)}: {_standing(state, turn)}"
     if turn.outcome or turn.change_counts:
         line += f"; {changes_phrase(turn)}"
     for label, text in (("Prompt", turn.prompt), ("Reply", turn.message)):
@@ -132,8 +132,9 @@ def _turn(state: QuestState, turn: Turn, occasion: Occasion) -> str:
     return line
 
 
-def _standing(turn: Turn) -> str:
-    words = ["external" if turn.kind == "external" else turn.outcome or "running"]
+def _standing(state: QuestState, turn: Turn) -> str:
+    unfinished = "holder gone" if turn.index in state.orphaned else "running"
+    words = ["external" if turn.kind == "external" else turn.outcome or unfinished]
     if turn.kind == "restore":
         words.insert(0, "restore")
     if turn.capture in ("partial", "failed"):

@@ -42,9 +42,9 @@ class Checkout:
     def tracks(self, file: Path) -> bool:
         try:
             index = (self.git_dir / "index").stat()
-        except FileNotFoundError:
-            return False
-        return _tracks(file, (index.st_ino, index.st_size, index.st_ctime_ns))
+            return _tracks(file, (index.st_ino, index.st_size, index.st_ctime_ns))
+        except (OSError, TurnkeepError):
+            return False  # No git that works here, so none that the file could get in the way of.
 
     def exclude(self, root: Path, names: Iterable[str]) -> None:
         """Keep `names` in `root` out of `git status`, in a block of info/exclude that is ours."""
@@ -90,14 +90,11 @@ def branch_of(ctx: Context, workspace: Workspace) -> str | None:
 
 @lru_cache(maxsize=256)
 def _tracks(file: Path, index_version: object) -> bool:
-    try:
-        return git.tracks(file)
-    except TurnkeepError:
-        return False  # No git that works here, so none that the file could get in the way of.
+    return git.tracks(file)
 
 
 def _top_of(git_dir: Path) -> Path:
-    return (git_dir / _text(git_dir / "gitdir")).resolve().parent
+    return Path(os.path.realpath(git_dir / _text(git_dir / "gitdir"))).parent
 
 
 def _text(file: Path | str) -> str:

@@ -28,6 +28,7 @@ def refresh_and_report(ctx: Context, workspace: Workspace, reason: str, caller: 
 def _commit_copy(ctx: Context, workspace: Workspace, reason: str) -> str:
     folder = Path(workspace.path)
     with summary.locked(ctx, workspace.quest_id):
-        name = summary_file.generated_names(folder)[-1]
+        if not (name := next(iter(summary_file.generated_names(folder)), None)):
+            raise TurnkeepError("Both of its names are taken by files that are not turnkeep's.")
         summary_file.write(folder / name, summary.snapshot(ctx, workspace, reason))
         return git.commit_only(folder, name, "Refresh the summary")

@@ -38,6 +38,14 @@ class QuestState:
     stale: list[tuple[str, str]]
 
     @property
+    def orphaned(self) -> set[int]:
+        """The turns whose holders are gone, and that nobody has healed yet."""
+        latest = (
+            each.turns[0] for each in self.workspaces.values() if each.turns and not each.running
+        )
+        return {turn.index for turn in latest if turn.capture == "pending"}
+
+    @property
     def active(self) -> Workspace:
         return self.workspaces[self.quest.active_workspace_id].workspace
 
@@ -67,11 +75,16 @@ def _read(tx: Tx, workspace: Workspace, recent: list[Turn] | None) -> WorkspaceS
     running = (
         bool(recent) and recent[0].capture == "pending" and slots.get(tx, workspace.id).is_held()
     )
-    orphans = (
-        turns.agent(tx, workspace.quest_id, turn.index)
-        for turn in recent
-        if turn.outcome == "abandoned" or (turn.outcome is None and not running)
-    )
-    stray = next((agent for agent in orphans if agent and agent.is_running()), None)
+    stray = stray_agent(tx, workspace, recent[1:] if running else recent)
     newest = artifacts.newest(tx, workspace, DELIVERABLES)
     return WorkspaceState(workspace, running, recent, newest, stray)
+
+
+def stray_agent(tx: Tx, workspace: Workspace, unheld: list[Turn]) -> Process | None:
+    """The agent of one of these turns, if it has outlived its holder."""
+    agents = (
+        turns.agent(tx, workspace.quest_id, turn.index)
+        for turn in unheld
+        if turn.outcome in (None, "abandoned")
+    )
+    return next((agent for agent in agents if agent and agent.is_running()), None)

@@ -1,6 +1,7 @@
 """Keeping `SUMMARY.md` current. It follows committed rows, and is never a source."""
 
 import logging
+import os
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -60,10 +61,13 @@ def refresh(ctx: Context, quest_id: str, reason: str, turn: int | None = None) -
 def mend(ctx: Context, quest_id: str) -> None:
     """Refresh the summary if a crash or a failure left it behind the ledger."""
     with ctx.db.read() as tx:
-        quest = quests.get(tx, quest_id)
-    if (root := local_root(ctx, quest)) and root.is_dir():
+        now = state.read(tx, quest_id)
+    quest = now.quest
+    if (root := local_root(ctx, quest)) and os.path.isdir(root):
         on_disk = summary_file.read(summary_file.target(root).path)
-        if quest.summary_error or not on_disk or not _is_current(ctx, quest, on_disk):
+        if now.orphaned:  # No event tells of a death.
+            refresh(ctx, quest_id, f"the holder of turn {max(now.orphaned)} is gone")
+        elif quest.summary_error or not on_disk or not _is_current(ctx, quest, on_disk):
             refresh(ctx, quest_id, "mended")
 
 
@@ -94,6 +98,8 @@ def _write(ctx: Context, quest_id: str, reason: str) -> None:
         body = render(now, occasion(ctx, now, reason))
         generated = summary_file.wrap(body, quest_id, now.quest.last_seq)
         target = summary_file.target(root)
+        if target.note and (also := summary_file.obstacle(target.path)):
+            raise TurnkeepError(f"{target.note}, and {also}.")
         summary_file.write(target.path, generated)
         if not target.note:
             summary_file.retire(root / summary_file.FALLBACK_NAME, generated)

@@ -66,18 +66,24 @@ def read(path: Path) -> Marked | None:
 
 
 def generated_names(folder: Path) -> list[str]:
-    """The names in `folder` that are not outputs. The last is where a summary may go."""
-    return [FALLBACK_NAME] if _is_someones(folder / NAME) else [FALLBACK_NAME, NAME]
+    """The names in `folder` that are not outputs, the usual one first."""
+    return [name for name in (NAME, FALLBACK_NAME) if not _is_someones(folder / name)]
 
 
 def target(root: Path) -> Target:
     """Where the live summary goes."""
-    if _is_someones(root / NAME):
-        return Target(root / FALLBACK_NAME, f"{NAME} is not turnkeep's")
+    reason = obstacle(root / NAME)
+    return Target(root / (FALLBACK_NAME if reason else NAME), reason)
+
+
+def obstacle(path: Path) -> str | None:
+    """Why `path` may not be written automatically."""
+    if _is_someones(path):
+        return f"{path.name} is not turnkeep's"
     # Rewriting a tracked file would leave the checkout dirty, and block `git switch`.
-    if (checkout := repository.checkout_of(root)) and checkout.tracks(root / NAME):
-        return Target(root / FALLBACK_NAME, f"git tracks {NAME}")
-    return Target(root / NAME)
+    if (checkout := repository.checkout_of(path.parent)) and checkout.tracks(path):
+        return f"git tracks {path.name}"
+    return None
 
 
 def hide_from_git(root: Path) -> None:
@@ -107,7 +113,7 @@ def write(path: Path, generated: str) -> None:
 
 def retire(path: Path, generated: str) -> None:
     """Leave no stale summary at `path`: remove it or, if someone wrote in it, keep it current."""
-    if old := read(path):
+    if (old := read(path)) and not obstacle(path):
         if old.before.strip() or old.after.strip():
             write(path, generated)
         else:

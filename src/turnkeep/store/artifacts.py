@@ -1,6 +1,7 @@
 """The artifact index: one row for each top-level name that a workspace has ever held."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from os import fsencode
 from typing import Any, Literal, NamedTuple
@@ -64,8 +65,10 @@ def _name_among(tx: Tx, names: list[bytes]) -> sa.TextClause:
     """A test for any number of names in one parameter. Both databases limit how many there are."""
     if not is_sqlite(tx):
         return sa.text("name = ANY(:names)").bindparams(names=names)
-    in_hex = '["' + '","'.join(name.hex().upper() for name in names) + '"]'
-    return sa.text("hex(name) IN (SELECT value FROM json_each(:names))").bindparams(names=in_hex)
+    # SQLite's JSON passes any bytes through, and Latin-1 gets them past Python's.
+    array = json.dumps([name.decode("latin-1") for name in names], ensure_ascii=False)
+    sql = "name IN (SELECT CAST(value AS BLOB) FROM json_each(CAST(:names AS TEXT)))"
+    return sa.text(sql).bindparams(names=array.encode("latin-1"))
 
 
 def by_name(tx: Tx, workspace: Workspace, *, deleted: bool) -> list[Artifact]:

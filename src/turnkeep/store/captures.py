@@ -19,10 +19,11 @@ def add(
     turn_index: int,
     gaps: Iterable[Gap],
     rules: Mapping[str, Any],
+    revealed: list[str],
 ) -> None:
     key = {"workspace_id": workspace_id, "number": number, "turn_index": turn_index}
-    pairs = [(gap.path, gap.reason) for gap in gaps]
-    tx.execute(sa.insert(captures), {**key, "at": datetime.now(UTC), "gaps": pairs, "rules": rules})
+    seen = {"gaps": [(gap.path, gap.reason) for gap in gaps], "rules": rules, "revealed": revealed}
+    tx.execute(sa.insert(captures), {**key, "at": datetime.now(UTC), **seen})
 
 
 def gaps(tx: Tx, workspace_id: int, number: int) -> list[Gap]:
@@ -38,10 +39,21 @@ def of_turn(tx: Tx, workspace_id: int, turn_index: int) -> list[int]:
 
 def as_of_turn(tx: Tx, workspace_id: int, turn_index: int) -> int:
     """The workspace's last capture for a turn up to `turn_index`, or 0, the empty tree."""
-    query = sa.select(sa.func.max(captures.c.number)).where(
-        captures.c.workspace_id == workspace_id, captures.c.turn_index <= turn_index
+    query = (
+        sa.select(captures.c.number)
+        .where(captures.c.workspace_id == workspace_id, captures.c.turn_index <= turn_index)
+        .order_by(captures.c.turn_index.desc(), captures.c.number.desc())
     )
-    return tx.execute(query).scalar() or 0
+    return tx.execute(query.limit(1)).scalar() or 0
+
+
+def rules(tx: Tx, workspace_id: int, number: int) -> Mapping[str, Any] | None:
+    found: Mapping[str, Any] | None = _field(tx, workspace_id, number, captures.c.rules)
+    return found
+
+
+def revealed(tx: Tx, workspace_id: int, number: int) -> list[str]:
+    return _field(tx, workspace_id, number, captures.c.revealed) or []
 
 
 def _field(tx: Tx, workspace_id: int, number: int, column: sa.Column[Any]) -> Any:

@@ -67,11 +67,13 @@ def cited_among(tx: Tx, workspace_id: int, paths: Iterable[str]) -> set[str]:
     if not tx.execute(query.limit(1)).first():
         return set()
     by_place = {_place(path): path for path in paths}
-    return {
-        by_place[place]
-        for batch in batches(list(by_place))
-        for place in tx.execute(query.where(evidence.c.place.in_(batch)).distinct()).scalars()
-    }
+    cited: set[str] = set()
+    for batch in batches(list(by_place)):
+        # EXISTS stops at a path's first citation, where DISTINCT would read them all.
+        places = sa.values(sa.column("place", sa.LargeBinary)).data([(p,) for p in batch]).cte("p")
+        found = sa.select(places).where(query.where(evidence.c.place == places.c.place).exists())
+        cited.update(by_place[place] for place in tx.execute(found).scalars())
+    return cited
 
 
 def unchecked(tx: Tx, workspace_id: int, seq: int) -> set[str]:

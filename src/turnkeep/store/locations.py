@@ -62,6 +62,10 @@ def chunks_of(tx: Tx, digest: bytes) -> list[bytes]:
     return list(tx.execute(query).scalars())
 
 
+def any_packs(tx: Tx) -> bool:
+    return tx.execute(sa.select(packs.c.id).limit(1)).first() is not None
+
+
 def add_pack(tx: Tx, lease: int, name: str, size: int, spans: Mapping[bytes, Span]) -> None:
     new_pack = sa.insert(packs).returning(packs.c.id)
     pack_id = tx.execute(new_pack, {"name": name, "size": size}).scalar_one()

@@ -18,6 +18,9 @@ class PackStore(Protocol):
     def get(self, name: str, offset: int, size: int) -> bytes | None:
         """Part of a pack, or None if there is no such pack."""
 
+    def exists(self) -> bool:
+        """Whether anything was ever put here."""
+
     def free_bytes(self) -> float: ...
 
 
@@ -30,6 +33,9 @@ def objects_folder(settings: Settings) -> Path:
 class PackFolder:
     def __init__(self, path: Path) -> None:
         self._path = path
+
+    def __str__(self) -> str:
+        return str(self._path)
 
     @classmethod
     def of(cls, settings: Settings, ledger_id: str) -> "PackFolder":
@@ -60,15 +66,19 @@ class PackFolder:
         except OSError as error:
             raise self._unavailable("read", error) from error
 
+    def exists(self) -> bool:
+        return os.path.isdir(self._path)
+
     def free_bytes(self) -> float:
         try:
-            self._make_folder()
-            return shutil.disk_usage(self._path).free
+            return shutil.disk_usage(
+                next(filter(Path.exists, (self._path, *self._path.parents)))
+            ).free
         except OSError as error:
             raise self._unavailable("write to", error) from error
 
     def _make_folder(self) -> None:
-        if not self._path.is_dir():
+        if not self.exists():
             self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
             for folder in self._path.parents[:2]:
                 _sync_folder(folder)

@@ -90,6 +90,8 @@ def _workspace_id(*, primary_key: bool = True) -> Column[Any]:
     return Column("workspace_id", Integer, owner, nullable=False, primary_key=primary_key)
 
 
+# Only tables with no index but their key are WITHOUT ROWID. On any other, SQLite's planner prefers
+# scanning the key to using the index.
 metadata = MetaData()
 
 # One row. Writers of objects lock it shared, and whoever removes objects locks it exclusively.
@@ -131,6 +133,8 @@ workspaces = Table(
     # The rules and limits of the last capture, hashed, and the device that the outputs were on.
     Column("fingerprint", LargeBinary),
     Column("device", Text),
+    # What the last walk hid, even if it found no change and so left no capture.
+    Column("rules", Json),
     Column("capture_error", Prose),
     Index("workspaces_by_name", "quest_id", "name", unique=True),
     Index("workspaces_by_place", "place", unique=True),
@@ -184,6 +188,8 @@ captures = Table(
     _required("at", Moment),
     _required("gaps", Json),
     _required("rules", Json),
+    # Paths that are new to the index, but may be old: the walk before this one hid them.
+    _required("revealed", Json),
     Index("captures_by_turn", "workspace_id", "turn_index", "number"),
 )
 
@@ -208,7 +214,6 @@ entries = Table(
     Column("stamp", LargeBinary),
     Index("entries_by_start", "workspace_id", "since"),
     Index("entries_by_end", "workspace_id", "until", "folder", "name"),
-    sqlite_with_rowid=False,
 )
 
 signatures = Table(
@@ -236,7 +241,6 @@ artifacts = Table(
     _required("digest", LargeBinary),
     _required("stored", Boolean),
     Index("artifacts_by_turn", "workspace_id", "state", "turn_index", "name"),
-    sqlite_with_rowid=False,
 )
 
 events = Table(
@@ -294,7 +298,6 @@ evidence = Table(
     Index("evidence_by_path", "workspace_id", "place", "stale", "digest"),
     Index("evidence_to_check", "workspace_id", "unchecked_since"),
     Index("evidence_to_show", "quest_id", "stale", "retired", "record"),
-    sqlite_with_rowid=False,
 )
 
 leases = Table(

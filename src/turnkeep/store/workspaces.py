@@ -73,6 +73,12 @@ def nearest(tx: Tx, host: str, paths: Sequence[str]) -> Workspace | None:
     return max(found, key=lambda workspace: len(workspace.path), default=None)
 
 
+def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:
+    query = sa.select(workspaces.c.rules).where(workspaces.c.id == workspace_id)
+    found: dict[str, Any] | None = tx.execute(query).scalar()
+    return found
+
+
 def update(tx: Tx, workspace_id: int, **values: Any) -> None:
     tx.execute(sa.update(workspaces).where(workspaces.c.id == workspace_id), values)
 

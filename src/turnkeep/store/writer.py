@@ -140,6 +140,11 @@ class ObjectWriter:
     def _store(self, queue: dict[bytes, bytes]) -> None:
         if queue:
             with self._db.read() as tx:
+                if locations.any_packs(tx) and not self._packs.exists():
+                    raise LedgerUnavailable(
+                        f"The ledger's objects are not in {self._packs}. Set objects_url to where "
+                        "they are or, if they are lost, run `turnkeep verify --repair`."
+                    )
                 new = queue.keys() - locations.known(tx, queue)
             packed = self._pack.spans
             self._pack.add({k: data for k, data in queue.items() if k in new and k not in packed})

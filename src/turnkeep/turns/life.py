@@ -12,7 +12,7 @@ from turnkeep.capture.publish import Credit
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed, SlotLost, TurnkeepError, describe
 from turnkeep.feed import drafts
-from turnkeep.journal import summary
+from turnkeep.journal import state, summary
 from turnkeep.model import Outcome
 from turnkeep.store import events, turns
 from turnkeep.turns import healing
@@ -81,6 +81,9 @@ def _begin(slot: Slot, brief: Brief, doubt: str | None, ending: Ending | None = 
     quest_id = slot.workspace.quest_id
     with slot.fenced() as tx:
         slot.set_capturing(tx, ending is not None)
+        recent = turns.of_workspace(tx, slot.workspace.id, state.RECENT_TURNS)
+        if stray := state.stray_agent(tx, slot.workspace, recent):
+            doubt = doubt or f"an earlier turn's agent, {stray}, was still running at its start"
         index = turns.add(tx, slot.workspace, **asdict(brief), uncertain=doubt)
         events.append(tx, quest_id, [drafts.turn_started(turns.get(tx, quest_id, index))])
     slot.ctx.announcer.announce(quest_id)

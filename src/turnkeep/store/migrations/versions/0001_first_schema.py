@@ -91,6 +91,7 @@ def upgrade() -> None:
         sa.Column("artifact_count", sa.Integer(), nullable=False),
         sa.Column("fingerprint", sa.LargeBinary()),
         sa.Column("device", sa.Text()),
+        sa.Column("rules", sa.Text()),
         sa.Column("capture_error", sa.Text()),
         sa.ForeignKeyConstraint(["quest_id"], ["quests.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
@@ -112,7 +113,6 @@ def upgrade() -> None:
         sa.Column("stored", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("workspace_id", "name"),
-        sqlite_with_rowid=False,
     )
     op.create_index(
         "artifacts_by_turn", "artifacts", ["workspace_id", "state", "turn_index", "name"]
@@ -125,6 +125,7 @@ def upgrade() -> None:
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("gaps", sa.Text(), nullable=False),
         sa.Column("rules", sa.Text(), nullable=False),
+        sa.Column("revealed", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("workspace_id", "number"),
     )
@@ -148,7 +149,6 @@ def upgrade() -> None:
         sa.Column("stamp", sa.LargeBinary()),
         sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("workspace_id", "folder", "name", "since"),
-        sqlite_with_rowid=False,
     )
     op.create_index("entries_by_end", "entries", ["workspace_id", "until", "folder", "name"])
     op.create_index("entries_by_start", "entries", ["workspace_id", "since"])
@@ -242,7 +242,6 @@ def upgrade() -> None:
         sa.Column("unchecked_since", sa.BigInteger()),
         sa.ForeignKeyConstraint(["record"], ["records.number"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("record", "position"),
-        sqlite_with_rowid=False,
     )
     op.create_index("evidence_by_path", "evidence", ["workspace_id", "place", "stale", "digest"])
     op.create_index("evidence_to_check", "evidence", ["workspace_id", "unchecked_since"])
