@@ -5,8 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 
 from tests.support.files import changes, turn_writing, write
+from turnkeep import Ledger
 from turnkeep.sandboxes import walker
 from turnkeep.sandboxes.local import LocalFolder
 
@@ -70,3 +72,33 @@ def test_the_walker_needs_only_the_standard_library_of_python_3_8():
         for name in ([node.module] if hasattr(node, "module") else [a.name for a in node.names])
     }
     assert imported <= sys.stdlib_module_names
+
+
+def test_the_database_does_no_more_work_late_in_a_quest_than_early(root):
+    steps = [0]
+
+    def count_step():
+        steps[0] += 1
+
+    def cost(number):
+        before = steps[0]
+        with quest.turn(ref=str(number)) as turn:
+            write(root, {"a/b/c": str(number), f"{number}.md": "x", "top": str(number)})
+            (root / f"{number - 1}.md").unlink(missing_ok=True)
+            run = {"kind": "run", "run_kind": "main", "evidence": ["top"], "id": f"r{number}"}
+            quest.record(run | ({"supersedes": f"r{number - 1}"} if number % 2 else {}))
+        assert turn.changes
+        assert quest.read("a/b/c", turn=turn.index) == b"%d" % number
+        return steps[0] - before
+
+    with Ledger() as ledger:
+        quest = ledger.quest(root)
+        sa.event.listen(
+            ledger._ctx.db._engine,
+            "checkout",
+            lambda db, *_: db.set_progress_handler(count_step, 1),
+        )
+        costs = [cost(number) for number in range(120)]
+
+    # The lowest of several, since the full-text index merges its parts now and then.
+    assert min(costs[110:]) <= min(costs[20:30]) * 1.02

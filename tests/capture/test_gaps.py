@@ -16,7 +16,7 @@ from turnkeep.sandboxes.local import LocalFolder
 FILES = {"report.md": "one", "data/a.csv": "a", "data/locked/b.csv": "b"}
 
 
-def test_unreadable_paths_are_gaps_and_the_rest_is_kept(quest, root):
+def test_unreadable_paths_are_gaps_and_the_rest_is_kept(quest, root, caplog):
     turn_writing(quest, FILES)
     with unreadable(root / "data/locked", root / "data/a.csv"), quest.turn() as turn:
         write(root, {"report.md": "two"})
@@ -26,6 +26,7 @@ def test_unreadable_paths_are_gaps_and_the_rest_is_kept(quest, root):
     assert turn.gaps == (Gap("data/a.csv", denied), Gap("data/locked", denied))
     assert versions(quest) == {"data": 1, "report.md": 2}
     assert quest.read("data/locked/b.csv") == b"b"
+    assert "data/locked/b.csv is a gap" in caplog.text
     assert any("data/a.csv" in line for line in quest.status().attention)
 
 

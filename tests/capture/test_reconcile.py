@@ -201,6 +201,11 @@ def test_any_name_round_trips(quest):
         as_json = change.to_json()["path"].encode("utf-8")
         assert quest.read(names.unescape(as_json.decode())) == ascii(change.path).encode()
 
+    with quest.turn():
+        for name in ODD_NAMES:
+            (quest.outputs / name).unlink()
+    assert {row.path for row in quest.artifacts(deleted=True) if row.deleted} == set(ODD_NAMES)
+
 
 def test_a_path_longer_than_an_index_key_or_a_system_call_allows_is_kept(quest, root):
     parts = [hashlib.sha256(bytes([n])).hexdigest() * 3 for n in range(30)]

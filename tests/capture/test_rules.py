@@ -77,6 +77,13 @@ def test_a_path_that_becomes_hidden_warns_and_is_not_deleted_work(quest, root):
     assert versions(quest)["logs"] == 1
 
 
+def test_a_turn_that_uncovers_older_files_is_uncertain(quest, root):
+    write(root, {".turnkeepignore": "private/", "private/p": "p"})
+    turn = turn_writing(quest, {".turnkeepignore": ""})
+
+    assert (changes(turn), "were hidden" in turn.uncertain) == ({"private/p": "added"}, True)
+
+
 def test_hidden_folders_are_pruned_before_they_count(open_ledger, root):
     modules = root / "web/node_modules"
     write(modules, {"0": "x"})

@@ -67,13 +67,14 @@ def test_sync_and_ls_say_what_happened(turnkeep, root):
     assert len(turnkeep.json("log", "--limit", 1)) == 1
 
 
-def test_a_killed_turn_is_not_shown_as_running(turnkeep):
+def test_a_killed_turn_is_not_shown_as_running(turnkeep, root):
     holder = turnkeep.hang("echo x > a.md")
     assert "running" in turnkeep.text("log")
     holder.kill()
     holder.wait()
 
     assert "holder gone" in turnkeep.text("log")
+    assert "Last turn: 1, holder gone" in (root / "SUMMARY.md").read_text()
     assert "turn 1, abandoned: 1 added" in turnkeep("sync").stderr
 
 
@@ -109,8 +110,9 @@ def test_events_follow_turns_of_other_processes(turnkeep):
 
 
 def test_a_moved_quest_is_noticed_and_keeps_its_history(turnkeep, root, tmp_path):
-    turnkeep("run", "sh", "-c", "echo x > a.md")
-    turnkeep.folder = root.rename(tmp_path / "moved")
+    turnkeep("run", "sh", "-c", "mkdir sub; echo x > a.md")
+    root.symlink_to(root.rename(tmp_path / "moved"))
+    turnkeep.folder = root / "sub"
 
     assert "turnkeep repoint" in turnkeep("run", "true", code=2).stderr
     turnkeep("repoint")

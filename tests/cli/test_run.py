@@ -90,15 +90,16 @@ def test_all_descendants_are_stopped_before_the_capture(turnkeep, root, number):
     write(root.parent, {"stubborn": stubborn})
     script = f"""
         env -i sh -c "$(cat ../stubborn)" child &
+        (env -i sh -c "$(cat ../stubborn)" orphan &)
         ({sys.executable} -c 'import os,sys; os.setsid(); os.execvp("sh", sys.argv[1:])' \
             sh -c "$(cat ../stubborn)" daemon &)
-        until [ -s child.log -a -s daemon.log ]; do sleep 0.01; done
+        until [ -s child.log -a -s daemon.log -a -s orphan.log ]; do sleep 0.01; done
     """
     process = turnkeep.hang(script, env={"TURNKEEP_STOP_GRACE_SECONDS": "0.2"})
     process.send_signal(number)
 
     assert process.wait() == 128 + number
-    for name in ("child", "daemon"):
+    for name in ("child", "daemon", "orphan")[: 3 if sys.platform == "linux" else 2]:
         assert not is_running(int((root.parent / name).read_text()))
         assert turnkeep("cat", f"{name}.log").stdout == (root / f"{name}.log").read_bytes()
 
@@ -108,6 +109,12 @@ def test_what_a_command_writes_as_it_is_stopped_is_its_own(turnkeep):
     turnkeep("run", "--deadline", "1", "sh", "-c", script, code=124)
 
     assert turnkeep.text("cat", "state", "--turn", 1) == "saved\n"
+
+
+def test_a_closed_standard_error_costs_nothing(turnkeep):
+    process = turnkeep.start("-c", f"{TURNKEEP} run sh -c 'echo x > a' 2>&-", program=["sh"])
+
+    assert (process.communicate()[0], turnkeep.text("cat", "a")) == (b"", "x\n")
 
 
 def test_a_background_process_outlives_a_normal_end(turnkeep):
@@ -167,6 +174,7 @@ def test_the_terminal_is_put_back_after_a_full_screen_agent_is_stopped(in_termin
 
     assert process.wait() == 143
     assert termios.tcgetattr(terminal)[3] & termios.ECHO
+    assert b"\x1b[?25h" in os.read(terminal, 100)
 
 
 def test_a_plain_turn_imports_no_heavy_library(turnkeep):

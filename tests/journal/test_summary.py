@@ -48,6 +48,23 @@ def test_a_summary_without_markers_is_an_output_and_is_left_alone(quest, root):
     assert [path.name for path in root.iterdir()] == ["SUMMARY.md"]
 
 
+def test_if_both_names_are_someone_s_neither_is_written(ledger, root):
+    own = {"SUMMARY.md": "mine", "SUMMARY.turnkeep.md": "also mine"}
+    write(root, own)
+    quest = ledger.quest(root)
+
+    assert set(changes(quest.sync())) == set(own)
+    assert {name: (root / name).read_text() for name in own} == own
+    assert "not turnkeep's" in quest.status().attention[0]
+
+
+def test_a_broken_git_file_is_no_obstacle(turnkeep, root):
+    write(root, {".git": "a\0b"})
+    turnkeep("run", "touch", "a.md")
+
+    assert "a.md" in (root / "SUMMARY.md").read_text()
+
+
 def test_a_summary_that_git_tracks_is_never_written(quest, root):
     git(root, "init")
     git(root, "add", "--force", "SUMMARY.md")
@@ -116,12 +133,19 @@ def test_outside_text_forges_nothing(ledger, root):
     with quest.turn(FORGERY) as turn:
         write(root, {FORGERY: "x"})
         turn.set_outcome("failure", message=FORGERY, error=FORGERY)
+        text_fields = dict.fromkeys(["summary", "verdict", "action", "reason", "body"], FORGERY)
+        quest.record({"kind": "decision", "evidence": [FORGERY], **text_fields})
+        quest.record({"kind": "run", "run_kind": FORGERY, "metrics": {FORGERY: 1}})
+        quest.record({"kind": "idea", FORGERY: FORGERY})
+        write(root, {FORGERY: "stale now"})
+    quest.refresh_summary(FORGERY)
 
     text = (root / "SUMMARY.md").read_text()
     html = MarkdownIt().render(text)
     assert text.count("<!--") == 2
     assert re.findall("<h.>(.*)</h", html) == [
-        *("work", "Needs attention", "Deliverables", "Recent turns")
+        *("work", "Needs attention", "Decisions", "Runs", "Notes and other records"),
+        *("Deliverables", "Recent turns"),
     ]
     assert not re.search("<(b|a|em)[ >]", html)
 
@@ -132,7 +156,12 @@ def test_it_stays_under_8_kb_with_every_section_there(ledger, root):
         with quest.turn("語" * 1000) as turn:
             write(root, {f"{number}-{each}{'名' * 80}": "x" for each in range(5)})
             turn.set_outcome("failure", message="<" * 1000, error="誤" * 1000)
+        long = dict.fromkeys(["summary", "verdict", "action", "reason", "run_kind"], "字*" * 500)
+        for kind in ("decision", "run", "report", "note"):
+            quest.record({"kind": kind, "id": f"{kind}-{number}".ljust(80, "x"), **long})
+    quest.refresh_summary("理" * 1000)
 
     text = (root / "SUMMARY.md").read_text()
     assert len(text.encode()) <= 8000
+    assert all(f"`{kind}-11" in text for kind in ("decision", "run", "report", "note"))
     assert all(part in text for part in ("Turn 12 ended", "`11-", "- Turn 12,", " more\n"))

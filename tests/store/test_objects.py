@@ -69,3 +69,10 @@ def test_damage_is_an_error_and_never_wrong_bytes(quest, home, damage):
 
     with pytest.raises(ContentUnavailable, match="damaged"):
         quest.read("a.bin")
+
+
+def test_a_ledger_whose_objects_are_elsewhere_does_not_claim_to_store(quest, open_ledger, tmp_path):
+    turn_writing(quest, {"a": "same"})
+    astray = open_ledger(objects_url=tmp_path / "other").quest(tmp_path / "second")
+
+    assert "objects_url" in turn_writing(astray, {"b": "same"}).snapshot().capture_error

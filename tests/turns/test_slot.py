@@ -179,6 +179,9 @@ def test_an_agent_that_outlived_its_holder_is_reported(quest, turnkeep):
     assert any(f"process {holder.agent_pid}" in line for line in quest.status().attention)
     quest.sync()
     assert "outlived its holder" in quest.get_turn(1).warnings[0]
+    assert "still running" in turn_writing(quest, {}).uncertain
+    os.kill(holder.agent_pid, signal.SIGKILL)
+    wait_for(lambda: turn_writing(quest, {}).uncertain is None)
 
 
 def test_20_processes_on_a_new_ledger_get_every_number_once(database, turnkeep, root):
