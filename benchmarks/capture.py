@@ -39,9 +39,17 @@ def run(scratch):
                 ending = time.perf_counter()
             ours.append(time.perf_counter() - ending)
             assert len(turn.changes) == 10
+        restores = [timed(restore_ten, quest, ROUNDS - number) for number in range(5)]
     end, git_end = median(ours), median(theirs)
     detail = f"{end * 1000:.0f} ms, git {git_end * 1000:.0f} ms"
     yield Figure("turn end with 10 changed, against git", end / git_end, "x", detail, at_most=1.75)
+    restore = median(restores)
+    detail = f"{restore * 1000:.0f} ms"
+    yield Figure("restoring 10 files, in turn ends", restore / end, "x", detail, at_most=3)
+
+
+def restore_ten(quest, turn):
+    assert len(quest.restore(turn).changes) == 10
 
 
 def first_capture(home, root):

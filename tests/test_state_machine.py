@@ -11,13 +11,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
+from tests.support.files import FOLDER, tree_of
 from turnkeep import NotFound
 from turnkeep.capture import publish
 from turnkeep.store import events
 
 NAMES = st.sampled_from(["a", "b", "é\n", ".hidden"])
 PATHS = st.lists(NAMES, min_size=1, max_size=3).map("/".join)
-FOLDER = ("folder", None)
 NODES = st.sampled_from(
     [("file", b""), ("file", b"1"), ("file", b"2"), ("script", b"1"), ("link", b"1"), FOLDER]
 )
@@ -99,6 +99,50 @@ class Machine(RuleBasedStateMachine):
             self.expect_external()
         self.check()
 
+    @precondition(lambda self: self.turn is None and len(self.history) > 1)
+    @rule(data=st.data(), then_undo=st.booleans())
+    def restore(self, data, then_undo):
+        index = data.draw(st.integers(1, len(self.history) - 1))
+        before = self.disk
+        self.expect_external()
+        result = self.quest.restore(index)
+        self.adopt_disk(result)
+        hidden = {path: node for path, node in before.items() if ".hidden" in path}
+        assert hidden.items() <= self.disk.items()
+        # Hidden files keep their folders, and with them those folders' places.
+        pinned = {path for path in visible(before) if under(hidden, path)}
+        assert visible(self.disk) == self.history[index] | dict.fromkeys(pinned, FOLDER)
+        if result.turn_index and then_undo:
+            self.adopt_disk(self.quest.undo())
+            assert self.disk == before
+        self.check()
+
+    @precondition(lambda self: self.turn is None and len(self.history) > 1)
+    @rule(data=st.data())
+    def undo(self, data):
+        index = data.draw(st.integers(1, len(self.history) - 1))
+        self.expect_external()
+        old, new, now = map(leaves, (*self.history[index - 1 : index + 1], self.history[-1]))
+        result = self.quest.undo(index, force=True)
+        self.adopt_disk(result)
+        touched = {path for path, _ in old.items() ^ new.items()}
+        for path in touched - {each.path for each in result.left}:
+            assert leaves(self.disk).get(path) == old.get(path)
+        in_the_way = touched | (self.history[index - 1].keys() ^ self.history[index].keys())
+        for path, node in now.items():
+            if not any(under({path: 0}, each) or under({each: 0}, path) for each in in_the_way):
+                assert self.disk[path] == node
+
+    @precondition(lambda self: self.turn is None)
+    @rule()
+    def collect(self):
+        self.quest.gc()
+
+    def adopt_disk(self, result):
+        self.disk = tree_of(self.root)
+        if result.turn_index:
+            self.expect_turn()
+
     def teardown(self):
         if self.turn:
             self.start_or_end_turn(crash=False)
@@ -160,5 +204,6 @@ def test_the_ledger_agrees_with_a_dictionary(ledger, tmp_path, monkeypatch, requ
 
     run_state_machine_as_test(
         lambda: Machine(ledger.quest(next(folders))),
-        settings=settings(max_examples=12, stateful_step_count=30),
+        settings=settings(max_examples=12, stateful_step_count=40),
     )
+    assert ledger.verify().sound

@@ -7,6 +7,7 @@ from turnkeep.errors import (
     InvalidRecord,
     LedgerUnavailable,
     NotFound,
+    Refused,
     SlotBusy,
     TurnkeepError,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "Outcome",
     "Quest",
     "Record",
+    "Refused",
     "SlotBusy",
     "Turn",
     "TurnkeepError",

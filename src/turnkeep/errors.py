@@ -43,6 +43,10 @@ class CaptureFailed(TurnkeepError):
     """The outputs could not be seen or stored. No row changed."""
 
 
+class Refused(TurnkeepError):
+    """A restore, undo or purge could have lost something, or was not agreed to. Nothing changed."""
+
+
 class ContentUnavailable(TurnkeepError):
     """The ledger knows the file but does not hold its bytes."""
 

@@ -7,8 +7,9 @@ from typing import Self
 from turnkeep import registry, settings
 from turnkeep.context import Context, Progress
 from turnkeep.errors import InvalidInput, NotFound
+from turnkeep.history import purging, retention, verifying
 from turnkeep.journal import status
-from turnkeep.model import QuestOverview
+from turnkeep.model import Collected, QuestOverview, Verification
 from turnkeep.quest import Quest
 
 Folder = str | os.PathLike[str]
@@ -73,6 +74,18 @@ class Ledger:
     def quests(self) -> list[QuestOverview]:
         """All quests, latest activity first."""
         return status.overviews(self._ctx)
+
+    def remove(self, name: str) -> None:
+        """Remove a quest and all its history. Its files stay."""
+        purging.remove_quest(self._ctx, registry.named(self._ctx, name).quest_id)
+
+    def gc(self) -> Collected:
+        """Remove objects that nothing names, and repack. No turn loses anything."""
+        return retention.collect(self._ctx)
+
+    def verify(self, *, objects_lost: bool = False) -> Verification:
+        """Check every object and row, and store again what a workspace still has."""
+        return verifying.verify(self._ctx, objects_lost=objects_lost)
 
     def repoint(
         self,

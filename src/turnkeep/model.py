@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from turnkeep import names
 
@@ -106,6 +106,8 @@ class Turn(Model):
     gaps: tuple[Gap, ...]
     gap_count: int
     uncertain: str | None
+    # `gc` has removed content that the outputs had as of this turn.
+    thinned: bool
     warnings: tuple[str, ...]
     change_counts: Mapping[ChangeKind, int]
     workspace: str
@@ -241,5 +243,67 @@ class Status(QuestOverview):
     last_turn: Turn | None
     artifact_count: int
     stored_bytes: int
+    ledger_bytes: int
     attention: tuple[str, ...]
     notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Version(Model):
+    """What one turn did to one path."""
+
+    turn: Turn
+    change: ChangeKind
+    size_bytes: int | None
+    content_hash: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        own = super().to_json()
+        return {**own.pop("turn"), **own}
+
+
+@dataclass(frozen=True)
+class Restoration(Model):
+    """The plan of a restore or undo or, once it has a `turn_index`, what that did."""
+
+    RACED: ClassVar[str] = "it changed during the restore"
+
+    changes: tuple[Change, ...]
+    # Folders count too.
+    path_count: int
+    left: tuple[Gap, ...]
+    turn_index: int | None
+
+
+@dataclass(frozen=True)
+class Collected(Model):
+    """What `gc` did."""
+
+    thinned_turns: tuple[int, ...]
+    freed_bytes: int
+    objects_bytes: int
+
+
+@dataclass(frozen=True)
+class Affected(Model):
+    """A path that held some content, as of these turns or as evidence in these records."""
+
+    quest: str
+    workspace: str
+    path: str
+    turns: tuple[int, ...]
+    records: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Verification(Model):
+    """What `verify` found. `repaired` was damaged, and has been stored again."""
+
+    object_count: int
+    damaged: tuple[Affected, ...]
+    repaired: tuple[Affected, ...]
+    problems: tuple[str, ...]
+
+    @property
+    def sound(self) -> bool:
+        return not (self.damaged or self.repaired or self.problems)

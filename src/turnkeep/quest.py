@@ -1,6 +1,7 @@
 """A quest, seen from one of its workspaces. Every method hands its work to the module for it."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,10 +10,23 @@ from turnkeep import registry, tree
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.feed.following import Follower
-from turnkeep.history import diffs, reading
+from turnkeep.history import diffs, exporting, purging, reading, restoring, retention
 from turnkeep.history.diffs import FileDiff
 from turnkeep.journal import branches, records, scopes, snapshots, status, summary
-from turnkeep.model import Artifact, Branch, Event, Ignored, Record, Status, Turn
+from turnkeep.model import (
+    Affected,
+    Artifact,
+    Branch,
+    Collected,
+    Event,
+    Gap,
+    Ignored,
+    Record,
+    Restoration,
+    Status,
+    Turn,
+    Version,
+)
 from turnkeep.store import artifacts, events, quests, workspaces
 from turnkeep.store.workspaces import MAIN, Workspace
 from turnkeep.tree import AnyPath
@@ -169,6 +183,11 @@ class Quest:
         with self.open(path, turn=turn) as stream:
             return stream.read()
 
+    def history(self, path: AnyPath, *, limit: int | None = None) -> list[Version]:
+        """What each turn that changed a file or folder did to it, newest first."""
+        (inside,) = self._inside([path])
+        return reading.versions(self._ctx, self._workspace(), inside, _checked(limit))
+
     def open_evidence(self, record_id: str, path: AnyPath) -> BinaryIO:
         """A file as it was when the record cited it."""
         return reading.open_evidence(self._ctx, self.id, record_id, path)
@@ -177,9 +196,7 @@ class Quest:
         self, first: int | None = None, second: int | None = None, *, paths: Iterable[AnyPath] = ()
     ) -> list[FileDiff]:
         """With no number, the last turn; with one, what that turn did; with two, between them."""
-        workspace = self._workspace()
-        inside = [tree.relative(path, workspace.outputs_path) for path in paths]
-        return diffs.diff(self._ctx, workspace, first, second, inside)
+        return diffs.diff(self._ctx, self._workspace(), first, second, self._inside(paths))
 
     def events(self, *, after: int = 0, limit: int | None = None) -> list[Event]:
         """The feed so far, oldest first."""
@@ -194,6 +211,62 @@ class Quest:
         now = status.status(self._ctx, self.id, self._workspace_id)
         last = now.last_turn and reading.with_changes(self._ctx, self.id, now.last_turn)
         return replace(now, last_turn=last)
+
+    # Going back, and letting go
+
+    def export(
+        self, destination: str | os.PathLike[str] | BinaryIO, *, turn: int | None = None
+    ) -> list[Gap]:
+        """Write the outputs to a new folder, a `.zip` or a stream. Returns what is missing."""
+        if isinstance(destination, str | os.PathLike):
+            return exporting.export(
+                self._ctx, self._workspace(), Path(destination).absolute(), turn
+            )
+        return exporting.export(self._ctx, self._workspace(), destination, turn)
+
+    def restore(
+        self,
+        turn: int,
+        paths: Iterable[AnyPath] = (),
+        *,
+        confirm: Callable[[Restoration], bool] = lambda plan: True,
+    ) -> Restoration:
+        """Put the outputs, or `paths`, back as of `turn`, if `confirm` agrees to the plan."""
+        return restoring.restore(self._ctx, self._workspace_id, turn, self._inside(paths), confirm)
+
+    def undo(
+        self,
+        turn: int | None = None,
+        *,
+        force: bool = False,
+        confirm: Callable[[Restoration], bool] = lambda plan: True,
+    ) -> Restoration:
+        """Take back one turn, by default the last, and keep later work."""
+        return restoring.undo(self._ctx, self._workspace_id, turn, confirm, force=force)
+
+    def gc(
+        self,
+        *,
+        keep_turns: int | None = None,
+        keep_for: float | None = None,
+        max_size: int | None = None,
+        paths: Iterable[AnyPath] = (),
+    ) -> Collected:
+        """Thin old turns' content by count, age in seconds, size in bytes or path, and repack."""
+        policy = retention.Policy(keep_turns, keep_for, max_size, self._inside(paths))
+        return retention.thin(self._ctx, self.id, policy)
+
+    def forget(
+        self, path: AnyPath, *, confirm: Callable[[list[Affected]], bool] = lambda affected: True
+    ) -> list[Affected]:
+        """Purge a path's content from the whole ledger, under any name, and hide the path."""
+        (inside,) = self._inside([path])
+        return purging.forget(self._ctx, self._workspace(), inside, confirm)
+
+    def _inside(self, paths: Iterable[AnyPath]) -> list[str]:
+        outputs = self._workspace().outputs_path
+        every = [paths] if isinstance(paths, str) else paths
+        return [tree.relative(path, outputs) for path in every]
 
     def _destination(self) -> Workspace:
         return branches.active(self._ctx, self.id) if self._follows_active else self._workspace()

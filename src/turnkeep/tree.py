@@ -12,7 +12,8 @@ from turnkeep.errors import InvalidInput
 
 AnyPath = str | bytes | os.PathLike[str]
 Kind = Literal["file", "link", "folder"]
-Content = Literal["stored", "listed"]
+# "listed" was never stored; "thinned" and "forgotten" were, until `gc` or `forget`.
+Content = Literal["stored", "listed", "thinned", "forgotten"]
 
 
 class Entry(NamedTuple):

@@ -124,4 +124,4 @@ def test_the_demo_runs_real_turns(turnkeep, tmp_path):
 
     assert "Basic lost 11%" in shown
     outcomes = [turn["outcome"] for turn in turnkeep.json("log", "--quest", "demo")]
-    assert outcomes == ["deadline", "failure", "success"]
+    assert outcomes == ["success", "deadline", "failure", "success"]

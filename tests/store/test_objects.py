@@ -3,17 +3,9 @@ import random
 
 import pytest
 
-from tests.support.files import turn_writing
+from tests.support.files import packs, stored_bytes, turn_writing
 from turnkeep import ContentUnavailable
 from turnkeep.store import locations, writer
-
-
-def packs(home):
-    return sorted(home.glob("objects/*/*.pack"))
-
-
-def stored_bytes(home):
-    return sum(pack.stat().st_size for pack in packs(home))
 
 
 def test_small_files_share_a_pack_and_twins_are_stored_once(quest, home):
@@ -54,7 +46,7 @@ def test_a_pack_and_its_folder_are_synced_before_a_row_names_it(quest, home, mon
     def checking(*args):
         (pack,) = packs(home)
         assert synced[-2:] == [pack.stat().st_ino, pack.parent.stat().st_ino]
-        add_pack(*args)
+        return add_pack(*args)
 
     monkeypatch.setattr(os, "fsync", lambda fd: (fsync(fd), synced.append(os.fstat(fd).st_ino)))
     monkeypatch.setattr(locations, "add_pack", checking)

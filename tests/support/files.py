@@ -2,8 +2,10 @@
 
 import ctypes
 import os
+import random
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 from tests.support.programs import missing
 
@@ -77,3 +79,32 @@ def ordinary_rights():
     finally:
         sets[0] = effective
         libc.capset(header, sets)
+
+
+FOLDER = ("folder", None)
+
+
+def tree_of(root):
+    """Each path under `root` with its kind and content, less the generated summary."""
+
+    def node(path):
+        if path.is_symlink():
+            return "link", os.fsencode(os.readlink(path))
+        if path.is_dir():
+            return FOLDER
+        return "script" if path.stat().st_mode & 0o100 else "file", path.read_bytes()
+
+    paths = (Path(at, name) for at, folders, files in os.walk(root) for name in folders + files)
+    return {str(p.relative_to(root)): node(p) for p in paths if p != root / "SUMMARY.md"}
+
+
+def packs(home):
+    return sorted(home.glob("objects/*/*.pack"))
+
+
+def stored_bytes(home):
+    return sum(pack.stat().st_size for pack in packs(home))
+
+
+def noise(seed, size=10_000):
+    return random.Random(seed).randbytes(size)

@@ -125,7 +125,7 @@ class _Reconciler:
         return entry
 
     def _compare(self, old: Entry | None, new: Entry) -> None:
-        if not new.same_as(old):
+        if not (old and new.same_as(old) and new.content == old.content):
             self.delta.transitions.append(Transition(new.path, old, new))
             if old and old.kind == "folder" and new.kind != "folder":
                 self._remove_under(old.path, hidden=False)

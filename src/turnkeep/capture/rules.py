@@ -7,6 +7,7 @@ from typing import Any
 
 from turnkeep import tree
 from turnkeep.errors import CaptureFailed
+from turnkeep.sandboxes.editing import TEMPORARY
 from turnkeep.sandboxes.local import IGNORE_FILE
 from turnkeep.sandboxes.walker import Matcher, Rule
 
@@ -20,36 +21,51 @@ _ALWAYS = (
 )
 
 
-def compile_rules(ignore_files: Mapping[str, bytes], excluded: Mapping[str, str]) -> list[Rule]:
+def compile_rules(
+    ignore_files: Mapping[str, bytes], excluded: Mapping[str, str], forgotten: Iterable[str] = ()
+) -> list[Rule]:
     """All rules in order; the last that matches a path decides. `excluded` maps paths to why."""
     rules = [rule for line in DEFAULTS if (rule := _compile(line, "", f"default rule {line}"))]
+    rules.extend(_exactly(path, "turnkeep forget") for path in forgotten)
     for prefix, content in ignore_files.items():
         rules.extend(_compile_file(content, prefix))
     rules.extend(_ALWAYS)
-    rules.extend(
-        Rule(re.escape(path) + "/?", "", f"/{path.rpartition('/')[2]}/", True, reason)
-        for path, reason in excluded.items()
-    )
+    rules.extend(_exactly(path, reason) for path, reason in excluded.items())
     return rules
+
+
+def is_routine(path: str, reason: str) -> bool:
+    """Whether a hidden path is bookkeeping at the top of the outputs, and not worth a mention."""
+    ours = reason in (GENERATED, *(rule.origin for rule in _ALWAYS))
+    return (ours and "/" not in path) or tree.name(path) == TEMPORARY
 
 
 class Hidden:
     """What one capture did not look at: its rules, and the tool folders that its walk left out."""
 
-    def __init__(self, rules: Iterable[Rule], folders: Iterable[str]) -> None:
+    def __init__(
+        self, rules: Iterable[Rule], folders: Iterable[str], paths: Iterable[str] = ()
+    ) -> None:
         # Where the generated summary stands, nobody's file does: that path is known to be absent.
         self._rules = [rule for rule in rules if rule.origin != GENERATED]
         self._folders = frozenset(folders)
+        self._paths = frozenset(paths)
         self._matcher = Matcher(self._rules)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any] | None) -> "Hidden":
         return cls(map(Rule._make, data["rules"]), data["folders"]) if data else cls((), ())
 
+    @classmethod
+    def exactly(cls, paths: Iterable[str]) -> "Hidden":
+        return cls((), (), paths)
+
     def hides(self, path: str, is_folder: bool) -> bool:
         """Whether `path` itself is hidden, given that the folders above it are not."""
+        if path in self._paths or (is_folder and path in self._folders):
+            return True
         rule = self._matcher.deciding(path, is_folder)
-        return bool(rule and rule.hides) or (is_folder and path in self._folders)
+        return bool(rule and rule.hides)
 
     def covers(self, path: str, is_folder: bool) -> bool:
         """Whether `path` is hidden, itself or by a folder above it."""
@@ -58,6 +74,10 @@ class Hidden:
 
     def to_json(self) -> dict[str, Any]:
         return {"rules": self._rules, "folders": sorted(self._folders)}
+
+
+def _exactly(path: str, reason: str) -> Rule:
+    return Rule(re.escape(path) + "/?", "", f"/{tree.name(path)}/", True, reason)
 
 
 def _compile_file(content: bytes, prefix: str) -> Iterable[Rule]:

@@ -1,7 +1,7 @@
 """The first half of a capture: walk, store the changed bytes, and work out what must change."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -100,10 +100,9 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
 
 
 def look_at(
-    ctx: Context, workspace: Workspace, scope: Scope, paths: Collection[str] | None = None
+    ctx: Context, workspace: Workspace, scope: Scope, only: Container[str] | None = None
 ) -> Manifest:
-    """What a capture would see now, of everything or of `paths`, and why it would hide the rest."""
-    only = paths and {each for path in paths for each in (path, *tree.ancestors(path))}
+    """What a capture would see now, of everything or of `only`, and why it would hide the rest."""
     request = _request(ctx, rules_for(ctx, workspace, scope), {})
     return manifest.parse(scope.sandbox.walk(request._replace(explain=True, only=only)))
 
@@ -114,6 +113,7 @@ def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
         ledger += (Path(f"{ctx.db.file}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
     with ctx.db.read() as tx:
         others = [w for w in workspaces.of_quest(tx, workspace.quest_id) if w.id != workspace.id]
+        forgotten = workspaces.forgotten(tx, workspace.id)
     reasons = dict.fromkeys(ledger, "the ledger itself")
     reasons |= {Path(other.path): f"the workspace {other.name}" for other in others}
     excluded = dict.fromkeys(scope.generated, rules.GENERATED) | {
@@ -121,7 +121,7 @@ def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
         for path, reason in reasons.items()
         if path.is_relative_to(workspace.outputs_path)
     }
-    return rules.compile_rules(scope.sandbox.ignore_files(), excluded)
+    return rules.compile_rules(scope.sandbox.ignore_files(), excluded, forgotten)
 
 
 def _request(ctx: Context, active_rules: list[Rule], signatures: dict[str, str]) -> Request:

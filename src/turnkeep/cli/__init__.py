@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from turnkeep.cli import branches, demo, output, quests, reading, recording, running, serving
+from turnkeep.cli import (
+    branches,
+    demo,
+    history,
+    output,
+    quests,
+    reading,
+    recording,
+    running,
+    serving,
+    upkeep,
+)
 from turnkeep.errors import TurnkeepError, describe
 
 app = typer.Typer(
@@ -19,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (running, reading, recording, quests, serving, demo):
+for module in (running, reading, recording, history, upkeep, quests, serving, demo):
     app.add_typer(module.app)
 app.add_typer(branches.app, name="branch")
 

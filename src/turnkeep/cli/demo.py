@@ -48,6 +48,8 @@ _STEPS: list[tuple[str, list[str], int]] = [
     ("Each turn owns what it wrote.", ["log"], 0),
     ("Each output has a version.", ["ls"], 0),
     ("The report from before the failure is still there.", ["cat", "report.md", "--turn", "1"], 0),
+    ("See what the failed turn did to it.", ["diff", "2", "--path", "report.md"], 0),
+    ("Take that turn back, and keep the one after it.", ["undo", "2", "--yes"], 0),
 ]
 
 

@@ -1,6 +1,7 @@
 """The options that many commands share, and opening the quest that they name."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Annotated
 import typer
 
 from turnkeep import names, units
+from turnkeep.cli import output
 from turnkeep.cli.progress import ProgressBar
-from turnkeep.errors import NotFound
+from turnkeep.errors import NotFound, Refused
 from turnkeep.ledger import Ledger
 from turnkeep.quest import Quest
 
@@ -24,6 +26,7 @@ WorkspaceName = Annotated[
     str | None, typer.Option("--workspace", metavar="NAME", help="One of the quest's workspaces.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask.")]
 AsOf = Annotated[int | None, typer.Option("--turn", metavar="N", help="As of this turn.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", min=0, help="Show at most this many.")]
 Wait = Annotated[
@@ -78,3 +81,19 @@ def current_folder() -> Path | None:
         return Path.cwd()
     except FileNotFoundError:
         return None
+
+
+def warn_if_uncaptured(quest: Quest, turn: int | None) -> None:
+    if turn is not None and (state := quest.get_turn(turn).capture) in ("failed", "pending"):
+        output.note(f"turnkeep: warning: turn {turn}'s capture is {state}; this may be older.")
+
+
+def agreed(question: str, yes: bool) -> bool:
+    """Returns only if the user agrees."""
+    if not yes:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise Refused("Nothing was changed: there is no terminal to ask at. Add --yes.")
+        print(f"{names.printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise Refused("Nothing was changed.")
+    return True

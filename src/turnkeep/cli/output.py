@@ -36,6 +36,14 @@ def as_json(value: Model | Sequence[Model] | dict[str, Any] | None) -> None:
     print(json.dumps(value, indent=2, default=lambda model: model.to_json()))
 
 
+def as_json_items(items: Iterable[Model]) -> None:
+    """An array, with one item in memory at a time."""
+    print("[", end="")
+    for number, item in enumerate(items):
+        print("," * bool(number), json.dumps(item.to_json()), sep="\n", end="")
+    print("\n]")
+
+
 def when(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
@@ -83,7 +91,7 @@ def _print(rows: list["Text"], *, cut: bool = False) -> None:
 
     console = Console(highlight=False)
     for row in rows:
-        row.rstrip()
         if cut:
+            row.rstrip()
             row.truncate(console.width, overflow="ellipsis")
         console.print(row, soft_wrap=True)

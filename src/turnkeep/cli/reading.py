@@ -4,6 +4,7 @@ import json as json_module
 import os
 import shutil
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,6 +22,7 @@ _EVENTS_PER_QUERY = 1000
 
 @app.command()
 def log(
+    path: Annotated[str | None, typer.Argument(help="Only the turns that changed this.")] = None,
     limit: Limit = None,
     quest: QuestName = None,
     workspace: WorkspaceName = None,
@@ -28,6 +30,9 @@ def log(
 ) -> None:
     """List turns, newest first."""
     with options.open_quest(quest, workspace) as opened:
+        if path is not None and (full := Path(options.in_outputs(opened, path))) != opened.outputs:
+            (output.as_json if json else views.versions)(opened.history(full, limit=limit))
+            return
         turns = opened.turns(limit=limit)
         if json:
             output.as_json(turns)
@@ -82,8 +87,7 @@ def cat(
 ) -> None:
     """Print a file's stored bytes."""
     with options.open_quest(quest, workspace) as opened:
-        if turn is not None and (state := opened.get_turn(turn).capture) in ("failed", "pending"):
-            output.note(f"turnkeep: warning: turn {turn}'s capture is {state}; this may be older.")
+        options.warn_if_uncaptured(opened, turn)
         full = options.in_outputs(opened, path)
         if record:
             stream = opened.open_evidence(record, os.path.relpath(full, opened.outputs))

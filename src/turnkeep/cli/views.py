@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from turnkeep import names, units
 from turnkeep.cli import output
 from turnkeep.cli.output import Cell
+from turnkeep.history.diffs import FileDiff
 from turnkeep.journal.attention import capture_trouble
 from turnkeep.journal.render import changes_phrase
-from turnkeep.model import Artifact, Change, Status, Turn
+from turnkeep.model import Artifact, Change, Status, Turn, Version
 
 _CHANGES_REPORTED = 8
 _CHANGE_STYLES = {"added": "green", "modified": "yellow", "deleted": "red", "renamed": "cyan"}
@@ -22,7 +23,7 @@ def report(turn: Turn) -> None:
     total = sum(turn.change_counts.values())
     if 0 < total <= 1000:  # Beyond that a few names say nothing, and reading them all takes time.
         for change in turn.changes[:_CHANGES_REPORTED]:
-            output.note(f"  {_change(change)[0]}")
+            output.note(f"  {change_line(change)[0]}")
     if total > _CHANGES_REPORTED:
         output.note(f"  … `turnkeep show {turn.index}` lists all {total:,}")
     if turn.capture == "partial":
@@ -49,6 +50,24 @@ def turns(rows: Sequence[Turn], *, orphans: Sequence[int] = ()) -> None:
     )
 
 
+def versions(rows: Sequence[Version]) -> None:
+    output.table(
+        [">TURN", "STARTED", "OUTCOME", "CHANGE", ">SIZE", "PROMPT"],
+        (
+            [
+                str(each.turn.index),
+                output.when(each.turn.started_at),
+                _standing(each.turn),
+                (each.change, _CHANGE_STYLES[each.change]),
+                "" if each.size_bytes is None else units.size(each.size_bytes),
+                names.one_line(each.turn.prompt or "", 80),
+            ]
+            for each in rows
+        ),
+        empty="No turn left a change to it.",
+    )
+
+
 def turn(subject: Turn, *, orphaned: bool) -> None:
     output.fields(
         [
@@ -68,7 +87,7 @@ def turn(subject: Turn, *, orphaned: bool) -> None:
             ("changes", changes_phrase(subject)),
         ]
     )
-    output.lines((f"  {text}", style) for text, style in map(_change, subject.changes))
+    output.lines((f"  {text}", style) for text, style in map(change_line, subject.changes))
 
 
 def artifacts(rows: Sequence[Artifact]) -> None:
@@ -101,7 +120,10 @@ def status(now: Status) -> None:
             ("summary", now.summary_path and names.display(now.summary_path)),
             ("last turn", f"{last.index}, {standing}: {changes_phrase(last)}" if last else "none"),
             ("artifacts", f"{now.artifact_count:,}"),
-            ("stored", units.size(now.stored_bytes)),
+            (
+                "stored",
+                f"{units.size(now.stored_bytes)} of {units.size(now.ledger_bytes)} in the ledger",
+            ),
             *(("note", note) for note in now.notes),
         ]
     )
@@ -116,7 +138,7 @@ def _artifact_name(artifact: Artifact) -> Cell:
     return name if artifact.stored else (f"{name} (not stored)", "yellow")
 
 
-def _change(change: Change) -> tuple[str, str]:
+def change_line(change: Change | FileDiff) -> tuple[str, str]:
     origin = f"{names.display(change.old_path)} -> " if change.old_path else ""
     text = f"{_CHANGE_SIGNS[change.change]} {origin}{names.display(change.path)}"
     return text, _CHANGE_STYLES[change.change]
@@ -133,6 +155,8 @@ def _standing(turn: Turn, *, orphaned: bool = False) -> tuple[str, str]:
     words: list[str] = [turn.kind if ended_plainly else turn.outcome]
     if turn.capture != "complete":
         words.append(f"capture {turn.capture}")
+    if turn.thinned:
+        words.append("content gone")
     if turn.uncertain:
         words.append("uncertain")
     if turn.outcome != "success":

@@ -68,8 +68,10 @@ def diff(
                 reading.capture_as_of(tx, workspace, n) if n else 0 for n in (first, second)
             )
             moved = reading.between(tx, workspace.id, start, end)
-    tops = set(paths)
-    pairs = changes.pair_up(each for each in moved if not tops or tree.within(each.path, tops))
+    tops = set(paths) or {""}
+    pairs = changes.pair_up(
+        each for each in moved if not each.hidden and tree.within(each.path, tops)
+    )
     return sorted((_file_diff(ctx, pair) for pair in pairs), key=lambda each: each.path)
 
 

@@ -3,7 +3,7 @@
 import io
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -13,13 +13,19 @@ from turnkeep import names, tree, units
 from turnkeep.capture import changes
 from turnkeep.context import Context
 from turnkeep.errors import ContentUnavailable, InvalidInput, NotFound
-from turnkeep.model import Change, Turn
+from turnkeep.model import Change, Turn, Version
 from turnkeep.store import captures, entries, records, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
 from turnkeep.tree import AnyPath, Entry, Transition
 
 logger = logging.getLogger("turnkeep")
+
+_WHY_NOT_HELD = {
+    "listed": "was listed but not stored: it was past max_file_bytes or max_quest_bytes",
+    "thinned": "was thinned by `gc`, so the content of that version is gone",
+    "forgotten": "was purged by `forget`",
+}
 
 
 def turn(ctx: Context, quest_id: str, index: int) -> Turn:
@@ -30,6 +36,26 @@ def turn(ctx: Context, quest_id: str, index: int) -> Turn:
 def log(ctx: Context, quest_id: str, limit: int | None) -> list[Turn]:
     with ctx.db.read() as tx:
         return [with_changes(ctx, quest_id, each) for each in turns.of_quest(tx, quest_id, limit)]
+
+
+def versions(ctx: Context, workspace: Workspace, path: str, limit: int | None) -> list[Version]:
+    """What each turn that changed `path` did to it, newest first."""
+    with ctx.db.read() as tx:
+        by_turn: dict[int, list[Transition]] = {}
+        for number, change in entries.history(tx, workspace.id, path, workspace.last_capture):
+            by_turn.setdefault(captures.turn_of(tx, workspace.id, number), []).append(change)
+        if not by_turn:
+            raise NotFound(f"{names.display(path or '.')} has never been captured.")
+        net = [(n, c) for n in reversed(by_turn) for c in changes.net(by_turn[n]) if not c.hidden]
+        return [
+            Version(
+                with_changes(ctx, workspace.quest_id, turns.get(tx, workspace.quest_id, index)),
+                changes.change_of((before, after)).change,
+                after.size if after else None,
+                after.digest.hex() if after and after.content != "listed" else None,
+            )
+            for index, (_, before, after, _) in net[:limit]
+        ]
 
 
 def with_changes(ctx: Context, quest_id: str, bare: Turn) -> Turn:
@@ -46,7 +72,7 @@ def between(tx: Tx, workspace_id: int, start: int, end: int) -> list[Transition]
     forward = across(tx, workspace_id, range(min(start, end) + 1, max(start, end) + 1))
     if start <= end:
         return forward
-    return [Transition(each.path, each.after, each.before) for each in forward if not each.hidden]
+    return [Transition(each.path, each.after, each.before, each.hidden) for each in forward]
 
 
 def across(tx: Tx, workspace_id: int, numbers: Iterable[int]) -> list[Transition]:
@@ -97,12 +123,21 @@ def open_entry(ctx: Context, entry: Entry) -> BinaryIO:
     """A file's bytes, or a link's target."""
     if entry.target is not None:
         return io.BytesIO(os.fsencode(entry.target))
-    if entry.content != "stored":
-        raise ContentUnavailable(
-            f"{names.display(entry.path)} ({units.size(entry.size)}) was listed but not stored: "
-            "it was past max_file_bytes or max_quest_bytes."
-        )
+    _require_content(entry)
     return ctx.objects.open(entry.digest)
+
+
+def open_entries(ctx: Context, every: Sequence[Entry]) -> Iterator[tuple[Entry, BinaryIO | None]]:
+    """Each entry, with its bytes if it is a file. Raises at once if any content isn't held."""
+    for entry in every:
+        _require_content(entry)
+    streams = ctx.objects.open_many([entry.digest for entry in every if entry.kind == "file"])
+    return ((entry, next(streams) if entry.kind == "file" else None) for entry in every)
+
+
+def _require_content(entry: Entry) -> None:
+    if why := _WHY_NOT_HELD.get(entry.content):
+        raise ContentUnavailable(f"{names.display(entry.path)} ({units.size(entry.size)}) {why}.")
 
 
 def _changes(ctx: Context, quest_id: str, index: int) -> list[Change]:

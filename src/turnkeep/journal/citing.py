@@ -27,7 +27,8 @@ def find(ctx: Context, workspace: Workspace, paths: Sequence[str]) -> dict[str, 
     if not paths:
         return {}
     within = [path for path in paths if _relative(workspace, path)]
-    seen = survey.look_at(ctx, workspace, scopes.of(ctx, workspace), within) if within else None
+    route = {each for path in within for each in (path, *tree.ancestors(path))}
+    seen = survey.look_at(ctx, workspace, scopes.of(ctx, workspace), route) if within else None
     where = "the outputs" if workspace.name == MAIN else f"the outputs of {workspace.name}"
     files, problems = {}, {}
     for path in paths:

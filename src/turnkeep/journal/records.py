@@ -14,6 +14,7 @@ from turnkeep.model import Evidence, Record, RecordKind
 from turnkeep.store import events, evidence, locations, quests, records, slots, turns
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
+from turnkeep.store.writer import ObjectWriter
 from turnkeep.tree import Entry
 
 if TYPE_CHECKING:
@@ -36,10 +37,11 @@ def append(ctx: Context, workspace: Workspace, given: Mapping[str, Any], caller:
         with ctx.db.read() as tx:
             if earlier := _retried(tx, workspace.quest_id, draft):
                 return earlier
-    try:
-        filed = _file(ctx, workspace, draft, caller)
-    except ObjectsCollected:
-        filed = _file(ctx, workspace, draft, caller)
+    with ctx.objects.writer() as first, ctx.objects.writer() as second:
+        try:
+            filed = _file(ctx, workspace, draft, caller, first)
+        except ObjectsCollected:
+            filed = _file(ctx, workspace, draft, caller, second)
     ctx.announcer.announce(workspace.quest_id)
     return filed
 
@@ -80,33 +82,34 @@ def _validate(ctx: Context, workspace: Workspace, given: Mapping[str, Any]) -> "
     return replace(draft, evidence=citing.inside(workspace, draft.evidence))
 
 
-def _file(ctx: Context, workspace: Workspace, draft: "Draft", caller: int) -> Record:
+def _file(
+    ctx: Context, workspace: Workspace, draft: "Draft", caller: int, writer: ObjectWriter
+) -> Record:
     found = citing.find(ctx, workspace, draft.evidence)
     branch = repository.branch_of(ctx, workspace)
-    with ctx.objects.writer() as writer:
-        files = citing.store(ctx, workspace, found, writer)
-        with ctx.db.write() as tx:
-            locations.require(tx, [file.digest for file in files])
-            turn = _running_turn(tx, workspace.id) or (
-                _running_turn(tx, caller) if caller != workspace.id else None
-            )
-            quests.advance(tx, workspace.quest_id, "stored_bytes", writer.bytes_written)
-            # The quest's row is now locked, so no one else can take an id.
-            if earlier := _retried(tx, workspace.quest_id, draft):
-                return earlier
-            filed = Record(
-                id=draft.id or _new_id(tx, workspace.quest_id, draft.kind),
-                kind=draft.kind,
-                summary=draft.summary,
-                turn_index=turn,
-                branch=branch,
-                workspace=workspace.name,
-                created_at=datetime.now(UTC),
-                evidence=tuple(Evidence(file.path, file.digest.hex(), False) for file in files),
-                superseded_by=None,
-                fields=draft.fields,
-            )
-            _insert(tx, workspace, filed, draft.fingerprint(), files)
+    files = citing.store(ctx, workspace, found, writer)
+    with ctx.db.write() as tx:
+        locations.require(tx, [file.digest for file in files])
+        turn = _running_turn(tx, workspace.id) or (
+            _running_turn(tx, caller) if caller != workspace.id else None
+        )
+        quests.advance(tx, workspace.quest_id, "stored_bytes", writer.bytes_written)
+        # The quest's row is now locked, so no one else can take an id.
+        if earlier := _retried(tx, workspace.quest_id, draft):
+            return earlier
+        filed = Record(
+            id=draft.id or _new_id(tx, workspace.quest_id, draft.kind),
+            kind=draft.kind,
+            summary=draft.summary,
+            turn_index=turn,
+            branch=branch,
+            workspace=workspace.name,
+            created_at=datetime.now(UTC),
+            evidence=tuple(Evidence(file.path, file.digest.hex(), False) for file in files),
+            superseded_by=None,
+            fields=draft.fields,
+        )
+        _insert(tx, workspace, filed, draft.fingerprint(), files)
     return filed
 
 

@@ -139,6 +139,8 @@ def _standing(state: QuestState, turn: Turn) -> str:
         words.insert(0, "restore")
     if turn.capture in ("partial", "failed"):
         words.append(f"capture {turn.capture}")
+    if turn.thinned:
+        words.append("content gone")
     if turn.uncertain:
         words.append("uncertain")
     return ", ".join(words)

@@ -6,7 +6,7 @@ from turnkeep.context import Context
 from turnkeep.journal import state, summary, summary_file
 from turnkeep.journal.attention import needs_attention
 from turnkeep.model import QuestOverview, Status
-from turnkeep.store import quests
+from turnkeep.store import garbage, quests
 from turnkeep.store.quests import QuestRow
 
 
@@ -19,6 +19,7 @@ def overviews(ctx: Context) -> list[QuestOverview]:
 def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
     with ctx.db.read() as tx:
         now = state.read(tx, quest_id, workspace_id)
+        ledger_bytes = garbage.disk_bytes(tx) + (ctx.db.file.stat().st_size if ctx.db.file else 0)
     here, branches = now.workspaces[workspace_id], summary.occasion(ctx, now, "")
     target = _target(ctx, now.quest)
     attention, notes = needs_attention(now), []
@@ -38,6 +39,7 @@ def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
         last_turn=here.turns[0] if here.turns else None,
         artifact_count=here.workspace.artifact_count,
         stored_bytes=now.quest.stored_bytes,
+        ledger_bytes=ledger_bytes,
         attention=tuple(attention),
         notes=tuple(notes),
     )

@@ -82,6 +82,11 @@ class Matcher:
         return list({name for needle in needles for name in names if needle in f"/{name}/"})
 
 
+def is_settled(stat: Stat, now: int) -> bool:
+    """Whether any change after `now` is sure to show in the stat data."""
+    return now - stat[3] > SETTLING_NS and abs(now - stat[2]) > SETTLING_NS
+
+
 def open_folder(path: str, parent: int | None = None) -> int:
     return os.open(path, _OPEN_FOLDER, dir_fd=parent)
 
@@ -191,8 +196,7 @@ class _Walk:
 
     def _list(self, fd: int, children: dict[str, Stat], gaps: dict[str, str]) -> Iterator[Frame]:
         for name, stat in children.items():
-            mode, _, mtime, ctime, _ = stat
-            settled = self._now - ctime > SETTLING_NS and abs(self._now - mtime) > SETTLING_NS
+            mode, settled = stat[0], is_settled(stat, self._now)
             try:
                 yield name, stat, settled, os.readlink(name, dir_fd=fd) if S_ISLNK(mode) else None
             except OSError as error:

@@ -47,6 +47,10 @@ def as_of_turn(tx: Tx, workspace_id: int, turn_index: int) -> int:
     return tx.execute(query.limit(1)).scalar() or 0
 
 
+def turn_of(tx: Tx, workspace_id: int, number: int) -> int:
+    return int(_field(tx, workspace_id, number, captures.c.turn_index))
+
+
 def rules(tx: Tx, workspace_id: int, number: int) -> Mapping[str, Any] | None:
     found: Mapping[str, Any] | None = _field(tx, workspace_id, number, captures.c.rules)
     return found

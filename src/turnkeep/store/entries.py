@@ -42,6 +42,26 @@ def at(tx: Tx, workspace_id: int, path: str, capture: int) -> Entry | None:
     return _entry(row) if row and row.until > capture else None
 
 
+def tree_at(tx: Tx, workspace_id: int, capture: int) -> Iterator[Entry]:
+    """All that `capture` saw, in no order."""
+    during = (entries.c.since <= capture, entries.c.until > capture)
+    return map(_entry, tx.execute(_select(workspace_id, *during)))
+
+
+def history(tx: Tx, workspace_id: int, path: str, capture: int) -> list[tuple[int, Transition]]:
+    """Each capture up to `capture` that changed `path`, oldest first, with the change."""
+    folder, name = _key(path)
+    query = _select(workspace_id, entries.c.folder == folder, entries.c.name == name)
+    found: dict[int, Transition] = {}
+    for row in tx.execute(
+        query.add_columns(*entries.c["since", "until", "hidden"]).order_by("since")
+    ):
+        before = found[row.since].before if row.since in found else None
+        found[row.since] = Transition(path, before, _entry(row))
+        found[row.until] = Transition(path, _entry(row), None, row.hidden)
+    return [(number, change) for number, change in found.items() if number <= capture]
+
+
 def transitions(tx: Tx, workspace_id: int, capture: int) -> Iterator[Transition]:
     """What one capture changed."""
     started = tx.execute(_select(workspace_id, entries.c.since == capture))

@@ -12,7 +12,10 @@ from turnkeep.store.schema import chunks, leases, ledger, objects, packs
 
 LEASE_SECONDS = 3600
 
-_ADD_OBJECT = f"{insert_sql(objects)} ON CONFLICT DO NOTHING"
+_REPLACE = ", ".join(f"{name} = excluded.{name}" for name in objects.columns.keys()[1:])
+_ADD_OBJECT = (
+    f"{insert_sql(objects)} ON CONFLICT (digest) DO UPDATE SET {_REPLACE} WHERE objects.damaged"
+)
 
 
 class Span(NamedTuple):
@@ -22,6 +25,7 @@ class Span(NamedTuple):
     frame_size: int
     start: int
     size: int
+    weight: int
 
 
 class Location(NamedTuple):
@@ -34,7 +38,8 @@ def known(tx: Tx, digests: Iterable[bytes]) -> set[bytes]:
     mark = "?" if is_sqlite(tx) else "%s"
     found: set[bytes] = set()
     for batch in batches(sorted(digests)):
-        sql = f"SELECT digest FROM objects WHERE digest IN ({','.join([mark] * len(batch))})"
+        marks = ",".join([mark] * len(batch))
+        sql = f"SELECT digest FROM objects WHERE digest IN ({marks}) AND NOT damaged"
         found.update(tx.exec_driver_sql(sql, tuple(batch)).scalars().all())
     return found
 
@@ -48,13 +53,38 @@ def require(tx: Tx, digests: Collection[bytes]) -> None:
 
 
 def locate(tx: Tx, digests: Iterable[bytes]) -> dict[bytes, Location]:
-    query = sa.select(objects.c.digest, packs.c.name, *(objects.c[name] for name in Span._fields))
-    query = query.join(packs, packs.c.id == objects.c.pack_id)
-    return {
-        digest: Location(digest, pack, Span(*span))
-        for batch in batches(list(digests))
-        for digest, pack, *span in tx.execute(query.where(objects.c.digest.in_(batch)))
-    }
+    """Where packed objects are. A chunked file is not among them."""
+    found = (_locations(tx, objects.c.digest.in_(batch)) for batch in batches(list(digests)))
+    return {location.digest: location for batch in found for location in batch}
+
+
+def in_packs(tx: Tx, ids: Sequence[int]) -> list[Location]:
+    """What these packs hold that is still in use, in the order that it is stored."""
+    return sorted(_locations(tx, objects.c.pack_id.in_(ids)), key=lambda each: each[1:])
+
+
+def _locations(tx: Tx, where: sa.ColumnElement[bool]) -> list[Location]:
+    query = sa.select(objects.c.digest, packs.c.name, *objects.c[Span._fields])
+    rows = tx.execute(query.join(packs, packs.c.id == objects.c.pack_id).where(where))
+    return [Location(digest, pack, Span(*span)) for digest, pack, *span in rows]
+
+
+def pack_ids(tx: Tx) -> list[int]:
+    return list(tx.execute(sa.select(packs.c.id)).scalars())
+
+
+def wasteful_packs(tx: Tx) -> set[int]:
+    """The packs that hold objects which have left the index."""
+    in_use = sa.select(objects.c.pack_id, sa.func.count()).group_by(objects.c.pack_id)
+    used = dict(tx.execute(in_use).all())
+    written = tx.execute(sa.select(packs.c.id, packs.c.object_count))
+    return {pack_id for pack_id, count in written if used.get(pack_id, 0) < count}
+
+
+def chunked(tx: Tx) -> list[bytes]:
+    return list(
+        tx.execute(sa.select(objects.c.digest).where(objects.c.pack_id.is_(None))).scalars()
+    )
 
 
 def chunks_of(tx: Tx, digest: bytes) -> list[bytes]:
@@ -62,22 +92,46 @@ def chunks_of(tx: Tx, digest: bytes) -> list[bytes]:
     return list(tx.execute(query).scalars())
 
 
-def any_packs(tx: Tx) -> bool:
-    return tx.execute(sa.select(packs.c.id).limit(1)).first() is not None
+def any_sound(tx: Tx) -> bool:
+    return (
+        tx.execute(sa.select(objects.c.size).where(~objects.c.damaged).limit(1)).first() is not None
+    )
 
 
-def add_pack(tx: Tx, lease: int, name: str, size: int, spans: Mapping[bytes, Span]) -> None:
-    new_pack = sa.insert(packs).returning(packs.c.id)
-    pack_id = tx.execute(new_pack, {"name": name, "size": size}).scalar_one()
+def mark_damaged(tx: Tx, digests: Collection[bytes]) -> None:
+    """Mark these objects, and no others."""
+    tx.execute(sa.select(ledger).with_for_update())
+    tx.execute(sa.update(objects).where(objects.c.damaged).values(damaged=False))
+    for batch in batches(list(digests)):
+        tx.execute(sa.update(objects).where(objects.c.digest.in_(batch)).values(damaged=True))
+
+
+def add_pack(tx: Tx, name: str, size: int, object_count: int) -> int:
+    values = {"name": name, "size": size, "object_count": object_count}
+    return int(tx.execute(sa.insert(packs).returning(packs.c.id), values).scalar_one())
+
+
+def add_objects(tx: Tx, lease: int, pack_id: int, spans: Mapping[bytes, Span]) -> None:
+    rows = [(key, at.size, lease, pack_id, *at[:3], at.weight, False) for key, at in spans.items()]
     # In order, so that two writers of the same objects can't deadlock.
-    rows = [(digest, span.size, lease, pack_id, *span[:3]) for digest, span in spans.items()]
     execute_many(tx, _ADD_OBJECT, sorted(rows))
+
+
+def move_objects(tx: Tx, old: Sequence[int], pack_id: int, spans: Mapping[bytes, Span]) -> None:
+    """Point at a new pack those objects that are still in one of the `old`."""
+    execute_many(
+        tx,
+        "UPDATE objects SET pack_id = ?, frame_offset = ?, frame_size = ?, start = ?, weight = ? "
+        f"WHERE digest = ? AND pack_id IN ({','.join(map(str, old))})",
+        [(pack_id, *at[:3], at.weight, digest) for digest, at in sorted(spans.items())],
+    )
 
 
 def add_chunked(tx: Tx, lease: int, digest: bytes, size: int, parts: Sequence[bytes]) -> None:
     require(tx, parts)
     if not known(tx, [digest]):
-        execute_many(tx, _ADD_OBJECT, [(digest, size, lease, None, None, None, None)])
+        execute_many(tx, _ADD_OBJECT, [(digest, size, lease, None, None, None, None, 0, False)])
+        tx.execute(sa.delete(chunks).where(chunks.c.file == digest))
         rows = [(digest, position, part) for position, part in enumerate(parts)]
         execute_many(tx, f"{insert_sql(chunks)} ON CONFLICT DO NOTHING", rows)
 

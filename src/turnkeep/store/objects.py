@@ -2,13 +2,14 @@
 
 import io
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from itertools import accumulate
 from typing import TYPE_CHECKING, BinaryIO
 
 from turnkeep.errors import DamagedObject
 from turnkeep.store import locations
-from turnkeep.store.database import Database
+from turnkeep.store.database import Database, batches
 from turnkeep.store.locations import Location
 from turnkeep.store.packs import PackStore
 from turnkeep.store.writer import MAX_CHUNK, ObjectWriter
@@ -33,8 +34,18 @@ class Objects:
             parts = locations.chunks_of(tx, digest) or [digest]
             found = locations.locate(tx, parts)
         if any(part not in found for part in parts):
-            raise DamagedObject(f"Object {digest.hex()[:12]} is missing from the store.")
+            raise DamagedObject(
+                f"Object {digest.hex()[:12]} is not in the store: it was purged, or lost."
+            )
         return io.BufferedReader(_Stream(self, [found[part] for part in parts]))
+
+    def open_many(self, digests: Sequence[bytes]) -> Iterator[BinaryIO]:
+        """As `open` for each, with one query for a thousand small files."""
+        for batch in batches(digests):
+            with self._db.read() as tx:
+                found = locations.locate(tx, batch)
+            for digest in batch:
+                yield io.BytesIO(self.read(found[digest])) if digest in found else self.open(digest)
 
     def read(self, location: Location) -> bytes:
         """One packed object. If it isn't where it was, it may have been repacked."""
@@ -44,7 +55,7 @@ class Objects:
             if moved == location:
                 raise DamagedObject(
                     f"Object {location.digest.hex()[:12]} in pack {location.pack} is missing or "
-                    "damaged."
+                    "damaged. `turnkeep verify` tells what is affected, and mends what it can."
                 )
             location = moved
         return data

@@ -21,6 +21,15 @@ class PackStore(Protocol):
     def exists(self) -> bool:
         """Whether anything was ever put here."""
 
+    def absence(self) -> str:
+        """What to tell the user when the store doesn't exist, though it should."""
+
+    def names(self) -> list[str]: ...
+
+    def delete(self, name: str) -> None: ...
+
+    def size(self) -> int: ...
+
     def free_bytes(self) -> float: ...
 
 
@@ -33,9 +42,6 @@ def objects_folder(settings: Settings) -> Path:
 class PackFolder:
     def __init__(self, path: Path) -> None:
         self._path = path
-
-    def __str__(self) -> str:
-        return str(self._path)
 
     @classmethod
     def of(cls, settings: Settings, ledger_id: str) -> "PackFolder":
@@ -68,6 +74,28 @@ class PackFolder:
 
     def exists(self) -> bool:
         return os.path.isdir(self._path)
+
+    def absence(self) -> str:
+        return (
+            f"The ledger's objects are not in {self._path}. Set objects_url to where they are or, "
+            "if they are lost, run `turnkeep verify --objects-lost`."
+        )
+
+    def names(self) -> list[str]:
+        return [path.name for path in self._path.glob("*.pack")]
+
+    def delete(self, name: str) -> None:
+        try:
+            (self._path / name).unlink(missing_ok=True)
+        except OSError as error:
+            raise self._unavailable("delete from", error) from error
+
+    def size(self) -> int:
+        total = 0
+        for name in self.names():
+            with suppress(FileNotFoundError):
+                total += (self._path / name).stat().st_size
+        return total
 
     def free_bytes(self) -> float:
         try:

@@ -74,6 +74,10 @@ def update(tx: Tx, quest_id: str, **values: Any) -> None:
     tx.execute(sa.update(quests).where(quests.c.id == quest_id), values)
 
 
+def remove(tx: Tx, quest_id: str) -> None:
+    tx.execute(sa.delete(quests).where(quests.c.id == quest_id))
+
+
 def advance(tx: Tx, quest_id: str, counter: str, by: int = 1) -> int:
     """Add to a counter and return it.
 

@@ -135,6 +135,8 @@ workspaces = Table(
     Column("device", Text),
     # What the last walk hid, even if it found no change and so left no capture.
     Column("rules", Json),
+    # The paths that `forget` has hidden.
+    _required("forgotten", Json, ()),
     Column("capture_error", Prose),
     Index("workspaces_by_name", "quest_id", "name", unique=True),
     Index("workspaces_by_place", "place", unique=True),
@@ -164,6 +166,7 @@ turns = Table(
     _required("gaps", Json, ()),
     _required("gap_count", Integer, 0),
     Column("uncertain", Prose),
+    _required("thinned", Boolean, False),
     _required("warnings", Json, ()),
     _required("change_counts", Json, {}),
     Column("ref", Prose),
@@ -294,6 +297,7 @@ evidence = Table(
     _required("stale", Boolean, False),
     # Its record was superseded, so its staleness needs no attention.
     _required("retired", Boolean, False),
+    _required("forgotten", Boolean, False),
     Column("unchecked_since", BigInteger),
     Index("evidence_by_path", "workspace_id", "place", "stale", "digest"),
     Index("evidence_to_check", "workspace_id", "unchecked_since"),
@@ -315,6 +319,7 @@ packs = Table(
     Column("id", Integer, primary_key=True),
     _required("name", Text),
     _required("size", BigInteger),
+    _required("object_count", Integer),
     sqlite_autoincrement=True,
 )
 
@@ -329,6 +334,10 @@ objects = Table(
     Column("frame_offset", Integer),
     Column("frame_size", Integer),
     Column("start", Integer),
+    # Its share of the frame's compressed bytes.
+    _required("weight", Integer),
+    # Set by `verify`. The next writer that has these bytes stores them again.
+    _required("damaged", Boolean),
     sqlite_with_rowid=False,
 )
 

@@ -77,6 +77,13 @@ def open_index(tx: Tx, workspace_id: int) -> int | None:
     return row.number if row and row.outcome is None else None
 
 
+def first_since(tx: Tx, quest_id: str, moment: datetime) -> int | None:
+    """The first turn that had not ended by `moment`."""
+    recent = sa.or_(turns.c.ended_at.is_(None), turns.c.ended_at >= moment)
+    query = sa.select(sa.func.min(turns.c.number)).where(turns.c.quest_id == quest_id, recent)
+    return tx.execute(query).scalar()
+
+
 def with_ref(tx: Tx, workspace: Workspace, ref: str) -> Turn | None:
     # Not ordered in SQL, where the planner would walk all turns by number to find one.
     query = sa.select(turns.c.number).where(
@@ -112,6 +119,7 @@ def _select(tx: Tx, query: sa.Executable, **parameters: object) -> list[Turn]:
             gaps=tuple(Gap(*gap) for gap in row.gaps),
             gap_count=row.gap_count,
             uncertain=row.uncertain,
+            thinned=row.thinned,
             warnings=tuple(row.warnings),
             change_counts=row.change_counts,
             workspace=row.workspace,

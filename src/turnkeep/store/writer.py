@@ -3,14 +3,14 @@
 import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING, Self
 
 from turnkeep.errors import LedgerUnavailable
 from turnkeep.store import locations
-from turnkeep.store.database import Database
+from turnkeep.store.database import Database, Tx
 from turnkeep.store.locations import Span
 from turnkeep.store.packs import PackStore
 from turnkeep.units import KIB, MIB
@@ -51,10 +51,12 @@ class Pack:
         return len(self.data) >= PACK_BYTES or len(self.spans) >= PACK_OBJECTS
 
     def _add_frame(self, objects: dict[bytes, bytes]) -> None:
-        frame = self._compressor.compress(b"".join(objects.values()))
+        raw = b"".join(objects.values())
+        frame = self._compressor.compress(raw)
         start = 0
         for digest, data in objects.items():
-            self.spans[digest] = Span(len(self.data), len(frame), start, len(data))
+            weight = round(len(frame) * len(data) / max(len(raw), 1))
+            self.spans[digest] = Span(len(self.data), len(frame), start, len(data), weight)
             start += len(data)
         self.data += frame
 
@@ -123,6 +125,12 @@ class ObjectWriter:
                 locations.add_chunked(tx, lease, digest, size, parts)
         self._chunked = {}
 
+    def relocate(self, pack: Pack, old_packs: list[int]) -> None:
+        """Make `pack` the place of its objects, which were copied from `old_packs`."""
+        if pack.spans:
+            with self._putting(pack) as (tx, pack_id):
+                locations.move_objects(tx, old_packs, pack_id, pack.spans)
+
     def _add_whole(self, data: bytes) -> bytes:
         digest = sha256(data).digest()
         self._queue[digest] = data
@@ -140,11 +148,8 @@ class ObjectWriter:
     def _store(self, queue: dict[bytes, bytes]) -> None:
         if queue:
             with self._db.read() as tx:
-                if locations.any_packs(tx) and not self._packs.exists():
-                    raise LedgerUnavailable(
-                        f"The ledger's objects are not in {self._packs}. Set objects_url to where "
-                        "they are or, if they are lost, run `turnkeep verify --repair`."
-                    )
+                if not self._packs.exists() and locations.any_sound(tx):
+                    raise LedgerUnavailable(self._packs.absence())
                 new = queue.keys() - locations.known(tx, queue)
             packed = self._pack.spans
             self._pack.add({k: data for k, data in queue.items() if k in new and k not in packed})
@@ -152,14 +157,20 @@ class ObjectWriter:
             self._seal()
 
     def _seal(self) -> None:
-        pack, lease = self._pack, self._leased()
+        with self._putting(self._pack) as (tx, pack_id):
+            locations.add_objects(tx, self._leased(), pack_id, self._pack.spans)
+        self._sealed_bytes += len(self._pack.data)
+        self._pack = Pack()
+
+    @contextmanager
+    def _putting(self, pack: Pack) -> Iterator[tuple[Tx, int]]:
+        """Make a pack durable, and only then open the transaction that names it."""
+        lease = self._leased()
         name = f"{lease}-{secrets.token_hex(8)}.pack"
         self._packs.put(name, pack.data)
         with self._db.write() as tx:
             locations.renew_lease(tx, lease)
-            locations.add_pack(tx, lease, name, len(pack.data), pack.spans)
-        self._pack = Pack()
-        self._sealed_bytes += len(pack.data)
+            yield tx, locations.add_pack(tx, name, len(pack.data), len(pack.spans))
 
     def _leased(self) -> int:
         if self._lease is None:

@@ -49,14 +49,15 @@ def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS)
     with slot.fenced() as tx:
         workspace = workspaces.get(tx, slot.workspace.id)
         entries.discard_staged(tx, workspace.id, workspace.last_capture)
-    try:
-        with ctx.objects.writer() as writer:
+    with ctx.objects.writer() as writer:
+        try:
             findings = survey(ctx, workspace, scope, writer)
             index = publish(ctx, workspace, findings, credit, slot.fenced)
-    except ObjectsCollected:
-        if attempts == 1:
-            raise
-        return _attempt(slot, credit, scope, attempts - 1)
+        except ObjectsCollected:
+            if attempts == 1:
+                raise
+            # With this lease still held, or what we wrote could be the next to go.
+            return _attempt(slot, credit, scope, attempts - 1)
     if index:
         for warning in findings.warnings:
             log.warning("%s", warning)

@@ -26,17 +26,23 @@ log = logging.getLogger("turnkeep")
 @contextmanager
 def held(slot: Slot, brief: Brief) -> Iterator[OpenTurn]:
     """A turn that keeps the slot while the `with` block runs."""
-    with slot:
-        turn = _begin(slot, brief, doubt=_start_capture(slot))
-        try:
-            summary.refresh(slot.ctx, turn.quest_id, f"turn {turn.index} started", turn.index)
-            threading.Thread(target=_keep_capturing, args=[turn], daemon=True).start()
-            yield turn
-        except BaseException as error:
-            turn.ending = _ending_by(error, turn.ending)
-            raise
-        finally:
-            _exit(turn)
+    with slot, running(slot, brief, doubt=_start_capture(slot)) as turn:
+        yield turn
+
+
+@contextmanager
+def running(slot: Slot, brief: Brief, doubt: str | None = None) -> Iterator[OpenTurn]:
+    """The turn itself, for a caller that has the slot and has made the start capture."""
+    turn = _begin(slot, brief, doubt)
+    try:
+        summary.refresh(slot.ctx, turn.quest_id, f"turn {turn.index} started", turn.index)
+        threading.Thread(target=_keep_capturing, args=[turn], daemon=True).start()
+        yield turn
+    except BaseException as error:
+        turn.ending = _ending_by(error, turn.ending)
+        raise
+    finally:
+        _exit(turn)
 
 
 def reconcile(ctx: Context, workspace_id: int, brief: Brief, ending: Ending) -> int:

@@ -78,6 +78,11 @@ class Slot:
                 raise SlotLost("Another turn took the slot after this one's lease ended.")
             yield tx
 
+    def check(self) -> None:
+        """Raise SlotLost unless the slot is still ours."""
+        with self.fenced():
+            pass
+
     def set_capturing(self, tx: Tx, capturing: bool) -> None:
         """Tell contenders whether we are about to finish, or an agent is at work."""
         slots.set_capturing(tx, self.workspace.id, self._token, capturing)

@@ -1,0 +1,146 @@
+"""`diff`, `export`, `restore` and `undo`."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from turnkeep import names, units
+from turnkeep.cli import options, output, views
+from turnkeep.cli.options import AsOf, Json, QuestName, WorkspaceName, Yes
+from turnkeep.history.diffs import FileDiff
+from turnkeep.model import Restoration
+
+app = typer.Typer()
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan, and change no file.")]
+_STYLES = {"+": "green", "-": "red", "@": "cyan", " ": ""}
+_PLAN_LINES = 40
+
+
+@app.command()
+def diff(
+    first: Annotated[int | None, typer.Argument(metavar="[FROM]", min=0)] = None,
+    second: Annotated[int | None, typer.Argument(metavar="[TO]", min=0)] = None,
+    paths: Annotated[
+        list[str] | None, typer.Option("--path", metavar="P", help="Only this; may be repeated.")
+    ] = None,
+    stat: Annotated[bool, typer.Option("--stat", help="Count the lines instead.")] = False,
+    quest: QuestName = None,
+    workspace: WorkspaceName = None,
+    json: Json = False,
+) -> None:
+    """Show changes as a patch: of the last turn, of one turn, or between two."""
+    with options.open_quest(quest, workspace) as opened:
+        files = opened.diff(
+            first, second, paths=[options.in_outputs(opened, p) for p in paths or ()]
+        )
+        if json:
+            output.as_json_items(files)
+        elif stat:
+            output.table([">ADDED", ">REMOVED", "CHANGE"], map(_stat, files), empty="No changes.")
+        else:
+            for file in files:
+                _print_patch(file.patch().text)
+
+
+@app.command()
+def export(
+    destination: Annotated[
+        str, typer.Argument(metavar="DEST", help="A new folder, a .zip, or - for a zip on stdout.")
+    ],
+    turn: AsOf = None,
+    quest: QuestName = None,
+    workspace: WorkspaceName = None,
+) -> None:
+    """Write out the outputs as of a turn. The workspace is not needed."""
+    with options.open_quest(quest, workspace) as opened:
+        options.warn_if_uncaptured(opened, turn)
+        gaps = opened.export(sys.stdout.buffer if destination == "-" else destination, turn=turn)
+    for gap in gaps:
+        output.note(
+            f"turnkeep: warning: {names.display(gap.path)} is missing or older: {gap.reason}"
+        )
+
+
+@app.command()
+def restore(
+    turn: Annotated[int, typer.Argument(help="The turn to go back to.", show_default=False)],
+    paths: Annotated[list[str] | None, typer.Argument(help="Only these.")] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    quest: QuestName = None,
+    workspace: WorkspaceName = None,
+    json: Json = False,
+) -> None:
+    """Put the outputs back as they were after a turn. This is a turn too, and can be undone."""
+    with options.open_quest(quest, workspace) as opened:
+        inside = [options.in_outputs(opened, path) for path in paths or ()]
+        result = opened.restore(turn, inside, confirm=_asking(dry_run, yes, json))
+        options.warn_if_uncaptured(opened, turn)
+    _report(result, json)
+
+
+@app.command()
+def undo(
+    turn: Annotated[int | None, typer.Argument(help="By default, the last.")] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if it is uncertain, or later turns conflict.")
+    ] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    quest: QuestName = None,
+    workspace: WorkspaceName = None,
+    json: Json = False,
+) -> None:
+    """Take back one turn, and keep later work."""
+    with options.open_quest(quest, workspace) as opened:
+        result = opened.undo(turn, force=force, confirm=_asking(dry_run, yes, json))
+    _report(result, json)
+
+
+def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], bool]:
+    def confirm(plan: Restoration) -> bool:
+        lines = [views.change_line(change)[0] for change in plan.changes]
+        left = [f"= {names.display(each.path)} stays: {each.reason}" for each in plan.left]
+        for group in (lines, left):
+            shown = group if dry_run else group[:_PLAN_LINES]
+            for line in shown:
+                (output.line if dry_run and not json else output.note)(line)
+            if len(group) > len(shown):
+                output.note(f"… and {len(group) - len(shown):,} more, which --dry-run lists")
+        question = f"Change {units.count(plan.path_count, 'path')}?"
+        return bool(plan.path_count) and not dry_run and options.agreed(question, yes)
+
+    return confirm
+
+
+def _report(result: Restoration, json: bool) -> None:
+    if json:
+        output.as_json(result)
+    if result.turn_index:
+        done = f"turn {result.turn_index} changed {units.count(result.path_count, 'path')}"
+        output.note(f"turnkeep: {done}; `turnkeep undo {result.turn_index}` takes that back")
+    elif not result.path_count:
+        output.note("turnkeep: there is nothing to change")
+    if raced := [each.path for each in result.left if each.reason == Restoration.RACED]:
+        output.note(f"turnkeep: {names.some(raced)} changed meanwhile, and stayed. Run this again.")
+        raise typer.Exit(1)
+
+
+def _stat(file: FileDiff) -> list[output.Cell]:
+    patch = file.patch()
+    text, style = views.change_line(file)
+    if patch.omitted:
+        sizes = " -> ".join(units.size(size or 0) for size in (file.old_size, file.new_size))
+        return ["", "", (f"{text} ({patch.omitted}, {sizes})", style)]
+    return [(str(patch.added), "green"), (str(patch.removed), "red"), (text, style)]
+
+
+def _print_patch(patch: bytes) -> None:
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(patch)
+        return
+    lines = patch.decode(errors="backslashreplace").removesuffix("\n").split("\n")
+    output.lines((line.expandtabs(4), _STYLES.get(line[:1], "bold")) for line in lines)

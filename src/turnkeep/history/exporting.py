@@ -1,0 +1,102 @@
+"""The outputs as of a turn, as a new folder or a zip. It appears whole or not at all."""
+
+import os
+import secrets
+import shutil
+import zipfile
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from stat import S_IFDIR, S_IFLNK, S_IFREG
+from typing import BinaryIO
+
+from turnkeep import names
+from turnkeep.context import Context
+from turnkeep.errors import InvalidInput, NotFound, TurnkeepError
+from turnkeep.history import reading
+from turnkeep.model import Gap
+from turnkeep.sandboxes import walker
+from turnkeep.sandboxes.editing import Changed, Editor
+from turnkeep.store import captures, entries
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Entry
+from turnkeep.units import MIB
+
+_Contents = Iterable[tuple[Entry, BinaryIO | None]]
+_NOT_HELD = ("listed", "forgotten")
+
+
+def export(
+    ctx: Context, workspace: Workspace, destination: Path | BinaryIO, index: int | None
+) -> list[Gap]:
+    """Returns the paths that are missing from the export, or may be older than the turn."""
+    with ctx.db.read() as tx:
+        if not (capture := reading.capture_as_of(tx, workspace, index)):
+            raise NotFound("Nothing had been captured by then, so there is nothing to export.")
+        every = sorted(entries.tree_at(tx, workspace.id, capture))
+        gaps = captures.gaps(tx, workspace.id, capture)
+    contents = reading.open_entries(ctx, [e for e in every if e.content not in _NOT_HELD])
+    if isinstance(destination, Path):
+        _write_new(destination, contents)
+    else:
+        _zip(destination, contents)
+    return gaps + [Gap(each.path, "not stored") for each in every if each.content in _NOT_HELD]
+
+
+def _write_new(path: Path, contents: _Contents) -> None:
+    as_zip = path.suffix.lower() == ".zip"
+    temporary = path.parent / f".turnkeep-{secrets.token_hex(8)}.tmp"
+    try:
+        if os.path.lexists(path) and (as_zip or not path.is_dir() or any(path.iterdir())):
+            raise InvalidInput(f"{path} already exists. Name a new folder or zip.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if as_zip:
+            with temporary.open("xb") as file:
+                _zip(file, contents)
+        else:
+            _fill(temporary, contents)
+        temporary.rename(path)
+    except OSError as error:
+        raise TurnkeepError(f"Can't export to {path}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink() if as_zip else shutil.rmtree(temporary)
+
+
+def _fill(folder: Path, contents: _Contents) -> None:
+    folder.mkdir()
+    root = walker.open_folder(str(folder))
+    try:
+        editor = Editor(root)
+        for entry, content in contents:
+            try:
+                editor.put(entry, content, None)
+            except Changed:
+                raise TurnkeepError(
+                    f"This file system can't tell {names.display(entry.path)} from another name. "
+                    "Export to a zip."
+                ) from None
+    finally:
+        os.close(root)
+
+
+def _zip(file: BinaryIO, contents: _Contents) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for entry, content in contents:
+            info = _Member(entry.path + "/" * (entry.kind == "folder"))
+            if content:
+                info.external_attr = (S_IFREG | (0o755 if entry.executable else 0o644)) << 16
+                info.compress_type, info.file_size = zipfile.ZIP_DEFLATED, entry.size
+                with archive.open(info, "w") as member:
+                    shutil.copyfileobj(content, member, MIB)
+            else:
+                info.external_attr = (S_IFLNK | 0o777 if entry.target else S_IFDIR | 0o755) << 16
+                archive.writestr(info, os.fsencode(entry.target or ""))
+
+
+class _Member(zipfile.ZipInfo):
+    def _encodeFilenameFlags(self) -> tuple[bytes, int]:
+        """zipfile refuses a name that is not Unicode, though the format takes any bytes."""
+        raw = os.fsencode(self.filename)
+        is_utf8 = raw.decode(errors="ignore").encode() == raw
+        return raw, self.flag_bits | 0x800 * is_utf8

@@ -1,0 +1,182 @@
+"""Restore and undo. Neither displaces a byte that the ledger doesn't hold, and each is a turn."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from turnkeep import names, tree
+from turnkeep.capture import changes, survey
+from turnkeep.capture.rules import Hidden, is_routine
+from turnkeep.context import Context
+from turnkeep.errors import CaptureFailed, ContentUnavailable, NotFound, Refused, TurnkeepError
+from turnkeep.history import planning, reading, wishes
+from turnkeep.history.planning import Steps, Unknown
+from turnkeep.history.wishes import Wishes
+from turnkeep.journal import scopes, summary
+from turnkeep.model import Gap, Outcome, Restoration
+from turnkeep.sandboxes.editing import Changed, Editor
+from turnkeep.sandboxes.local import LocalFolder
+from turnkeep.store import captures, turns, workspaces
+from turnkeep.store.database import Tx
+from turnkeep.store.workspaces import Workspace
+from turnkeep.turns import healing, life
+from turnkeep.turns.slot import Slot
+from turnkeep.turns.state import Brief, Ending
+from turnkeep.units import MIB
+
+Confirm = Callable[[Restoration], bool]
+
+
+def restore(
+    ctx: Context, workspace_id: int, index: int, paths: Collection[str], confirm: Confirm
+) -> Restoration:
+    prompt = f"Restore {names.some(list(paths)) + ' ' if paths else ''}to turn {index}"
+    with ctx.db.read() as tx:
+        turns.get(tx, workspaces.get(tx, workspace_id).quest_id, index)
+    with Slot.acquire(ctx, workspace_id) as slot:
+        return _run(slot, lambda tx, now: wishes.to_restore(tx, now, index, paths), prompt, confirm)
+
+
+def undo(
+    ctx: Context, workspace_id: int, index: int | None, confirm: Confirm, *, force: bool
+) -> Restoration:
+    with Slot.acquire(ctx, workspace_id) as slot:
+        with ctx.db.read() as tx:  # Before the capture, which may add an external turn.
+            latest = turns.latest(tx, workspace_id)
+        if latest is None:
+            raise NotFound("There is no turn to undo.")
+        chosen = latest.index if index is None else index
+        prompt = f"Undo turn {chosen}"
+        return _run(
+            slot, lambda tx, now: wishes.to_undo(tx, now, chosen, force=force), prompt, confirm
+        )
+
+
+def _run(
+    slot: Slot, wish: Callable[[Tx, Workspace], Wishes], prompt: str, confirm: Confirm
+) -> Restoration:
+    bare = _capture_first(slot)
+    plan = _plan(slot, wish, bare=bare)
+    result = _restoration(plan, None)
+    with slot.fenced() as tx:
+        slot.set_capturing(tx, False)  # A person may take their time; don't keep others waiting.
+    if not confirm(result) or not plan.steps:
+        return result
+    _check_objects(slot.ctx, plan)
+    if bare:
+        with _explaining("make", slot.workspace.outputs_path):
+            os.makedirs(slot.workspace.outputs_path, exist_ok=True)
+        healing.catch_up(slot, rehash=True, timed=False)
+    local = LocalFolder(slot.workspace.path, slot.workspace.outputs)
+    with local.open_folder(slot.workspace.outputs) as root:
+        editor = Editor(root, slot.check)
+        _check_files(editor, plan)
+        with life.running(slot, Brief("restore", prompt)) as turn:
+            try:
+                done = _apply(slot.ctx, editor, plan)
+            except TurnkeepError as error:
+                turn.ending = Ending(Outcome.FAILURE, error=str(error))
+                raise
+    return _restoration(done, turn.index)
+
+
+def _capture_first(slot: Slot) -> bool:
+    """Returns whether the outputs are missing or empty, so that no capture is needed to be safe."""
+    try:
+        healing.catch_up(slot, timed=False)
+    except CaptureFailed as error:
+        path = slot.workspace.outputs_path
+        reachable = slot.workspace.host == slot.ctx.host and os.path.realpath(path) == path
+        if reachable and (
+            not os.path.lexists(path) or (os.path.isdir(path) and not os.listdir(path))
+        ):
+            return True
+        raise Refused(
+            f"Nothing was changed, because the capture before it failed. {error}"
+        ) from None
+    summary.mend(slot.ctx, slot.workspace.quest_id)
+    return False
+
+
+def _plan(slot: Slot, wish: Callable[[Tx, Workspace], Wishes], *, bare: bool) -> Steps:
+    ctx = slot.ctx
+    with ctx.db.read() as tx:
+        workspace = workspaces.get(tx, slot.workspace.id)
+        workspace = replace(workspace, last_capture=0) if bare else workspace
+        wanted = wish(tx, workspace)
+        gaps = {gap.path for gap in captures.gaps(tx, workspace.id, workspace.last_capture)}
+        now = Unknown(Hidden.from_json(None if bare else workspaces.rules(tx, workspace.id)), gaps)
+    hidden = {}
+    if not bare:
+        near = _ChildrenOf(wishes.folders(wanted))
+        seen = survey.look_at(ctx, workspace, scopes.of(ctx, workspace), near)
+        touched = {each.path for each in wanted.transitions}
+        hidden = {
+            at: why for at, why in seen.hidden.items() if at in touched or not is_routine(at, why)
+        }
+    return planning.plan(wanted.transitions, now, wanted.then, hidden)
+
+
+@dataclass(frozen=True)
+class _ChildrenOf:
+    folders: Collection[str]
+
+    def __contains__(self, path: object) -> bool:
+        return tree.parent(str(path)) in self.folders
+
+
+def _check_objects(ctx: Context, plan: Steps) -> None:
+    """Read through all that will be written, and the stored copy of all that will be displaced."""
+    files = [e for step in plan.steps for e in (step.before, step.after) if e and e.kind == "file"]
+    try:
+        for _, stream in reading.open_entries(ctx, list({e.digest: e for e in files}.values())):
+            while stream and stream.read(MIB):
+                pass
+    except ContentUnavailable as error:
+        raise Refused(f"Nothing was changed. {error}") from None
+
+
+def _check_files(editor: Editor, plan: Steps) -> None:
+    for step in plan.steps:
+        try:
+            if step.before:
+                with _explaining("read", step.path):
+                    editor.verify(step.path, step.before)
+        except Changed:
+            raise Refused(
+                f"Nothing was changed: {names.display(step.path)} is not as it was captured. "
+                "Run `turnkeep sync --rehash`, and then this again."
+            ) from None
+
+
+def _apply(ctx: Context, editor: Editor, plan: Steps) -> Steps:
+    contents = reading.open_entries(ctx, [step.after for step in plan.steps if step.after])
+    done, left = [], dict(plan.left)
+    for step in plan.steps:
+        try:
+            with _explaining("change", step.path):
+                if step.after:
+                    editor.put(*next(contents), step.before)
+                elif step.before:
+                    editor.remove(step.before)
+            done.append(step)
+        except Changed:
+            left[step.path] = Restoration.RACED
+    return Steps(done, left)
+
+
+def _restoration(plan: Steps, turn: int | None) -> Restoration:
+    left = tuple(Gap(*each) for each in sorted(plan.left.items()))
+    return Restoration(tuple(changes.describe(plan.steps)), len(plan.steps), left, turn)
+
+
+@contextmanager
+def _explaining(verb: str, path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TurnkeepError(
+            f"Can't {verb} {names.display(path)}: {error.strerror}. Nothing is lost; "
+            "run this again once that is mended."
+        ) from None

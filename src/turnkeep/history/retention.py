@@ -1,0 +1,83 @@
+"""Giving disk space back. No content is thinned unless a policy asks for it."""
+
+from bisect import bisect_left
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from turnkeep.context import Context
+from turnkeep.errors import InvalidInput
+from turnkeep.journal import summary
+from turnkeep.model import Collected
+from turnkeep.store import captures, garbage, holdings, quests, turns, workspaces
+from turnkeep.store.database import Tx
+
+
+@dataclass(frozen=True)
+class Policy:
+    keep_turns: int | None = None
+    keep_seconds: float | None = None
+    max_bytes: int | None = None
+    # If any, only files at or under these are thinned.
+    paths: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        if any(
+            limit and limit < 0 for limit in (self.keep_turns, self.keep_seconds, self.max_bytes)
+        ):
+            raise InvalidInput("What to keep can't be negative.")
+
+
+def collect(ctx: Context, thinned: Collection[int] = ()) -> Collected:
+    """Remove what no row names, such as the leftovers of killed captures, and repack."""
+    before = ctx.objects.packs.size()
+    garbage.collect(ctx.db, ctx.objects)
+    after = ctx.objects.packs.size()
+    return Collected(tuple(sorted(thinned)), max(before - after, 0), after)
+
+
+def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
+    with ctx.db.read() as tx:
+        kept_from = _captures(tx, quest_id, _first_kept(tx, quest_id, policy))
+    thinned = []
+    for workspace_id, capture in kept_from.items():
+        with ctx.db.write() as tx:
+            garbage.lock(tx)
+            thinned += holdings.thin(tx, workspace_id, capture, policy.paths)
+    recount(ctx, quest_id)
+    if thinned:
+        summary.refresh(ctx, quest_id, "old turns were thinned")
+    return collect(ctx, thinned)
+
+
+def recount(ctx: Context, quest_id: str) -> None:
+    with ctx.db.read() as tx:
+        held = holdings.held_bytes(tx, quest_id, {}, ())
+    with ctx.db.write() as tx:
+        quests.update(tx, quest_id, stored_bytes=held)
+
+
+def _first_kept(tx: Tx, quest_id: str, policy: Policy) -> int:
+    """The oldest turn whose state stays whole. Count and age each keep; size overrides both."""
+    last = quests.get(tx, quest_id).last_turn
+    keeps = []
+    if policy.keep_turns is not None:
+        keeps.append(last - policy.keep_turns + 1)
+    if policy.keep_seconds is not None:
+        since = max(datetime.now(UTC).timestamp() - policy.keep_seconds, 0)
+        keeps.append(turns.first_since(tx, quest_id, datetime.fromtimestamp(since, UTC)) or last)
+    paths_alone = policy.paths and policy.max_bytes is None
+    first = max(min(keeps, default=last if paths_alone else 0), 0)
+    if (limit := policy.max_bytes) is None:
+        return first
+
+    def fits(index: int) -> bool:
+        kept_from = _captures(tx, quest_id, index)
+        return holdings.held_bytes(tx, quest_id, kept_from, policy.paths) <= limit
+
+    return first + bisect_left(range(first, last), True, key=fits)
+
+
+def _captures(tx: Tx, quest_id: str, index: int) -> dict[int, int]:
+    every = workspaces.of_quest(tx, quest_id)
+    return {each.id: captures.as_of_turn(tx, each.id, index) for each in every}

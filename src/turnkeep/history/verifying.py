@@ -1,0 +1,113 @@
+"""Checking every object against its hash, and the rows against each other."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+from turnkeep import names, tree
+from turnkeep.capture.ingest import Ingest
+from turnkeep.capture.manifest import Seen
+from turnkeep.capture.reconcile import folder_entry
+from turnkeep.context import Context
+from turnkeep.errors import CaptureFailed, DamagedObject
+from turnkeep.history import uses
+from turnkeep.journal import scopes
+from turnkeep.model import Verification
+from turnkeep.store import artifacts, checks, entries, holdings, locations, quests, workspaces
+from turnkeep.store.database import Tx, batches
+from turnkeep.store.holdings import Use
+from turnkeep.store.schema import CURRENT
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Entry
+from turnkeep.units import MIB
+
+
+def verify(ctx: Context, *, objects_lost: bool) -> Verification:
+    count, damaged = _rehash(ctx)
+    with ctx.db.read() as tx:
+        damaged |= holdings.missing(tx)
+        found = holdings.uses(tx, damaged)
+        problems = list(_inconsistencies(tx))
+        elsewhere = locations.any_sound(tx) and not ctx.objects.packs.exists()
+    mended: set[bytes] = set()
+    # A store that is wholly absent is more likely unmounted, or named wrongly, than lost.
+    if elsewhere and not objects_lost:
+        problems.append(ctx.objects.packs.absence())
+    else:
+        with ctx.db.write() as tx:
+            locations.mark_damaged(tx, damaged)
+        mended = _store_again(ctx, found)
+    with ctx.db.read() as tx:
+        lost = uses.describe(tx, (use for use in found if use.digest not in mended))
+        repaired = uses.describe(tx, (use for use in found if use.digest in mended))
+    return Verification(count, tuple(lost), tuple(repaired), tuple(problems))
+
+
+def _rehash(ctx: Context) -> tuple[int, set[bytes]]:
+    with ctx.db.read() as tx:
+        pack_ids, chunked = locations.pack_ids(tx), locations.chunked(tx)
+    count, damaged = len(chunked), set()
+    for batch in batches(pack_ids, max(len(pack_ids) // 20, 8)):
+        with ctx.db.read() as tx:
+            packed = locations.in_packs(tx, batch)
+        count += len(packed)
+        for location in packed:
+            try:
+                ctx.objects.read(location)
+            except DamagedObject:
+                damaged.add(location.digest)
+    for digest in chunked:
+        whole = hashlib.sha256()
+        with suppress(DamagedObject), ctx.objects.open(digest) as stream:
+            while data := stream.read(MIB):
+                whole.update(data)
+        if whole.digest() != digest:
+            damaged.add(digest)
+    return count, damaged
+
+
+def _store_again(ctx: Context, found: list[Use]) -> set[bytes]:
+    """Copy the damaged files that a workspace still has. Returns the digests that are now sound."""
+    by_workspace: dict[int, dict[str, Seen]] = {}
+    for use in found:
+        if use.until == CURRENT or use.record:
+            by_workspace.setdefault(use.workspace_id, {})[use.path] = Seen("file", 0, b"", False)
+    for workspace_id, files in by_workspace.items():
+        with ctx.db.read() as tx:
+            workspace = workspaces.get(tx, workspace_id)
+        with suppress(CaptureFailed), ctx.objects.writer() as writer:
+            ingest = Ingest(ctx, writer, quest_bytes=0, seconds=math.inf)
+            ingest.copy(scopes.of(ctx, workspace).sandbox, files, {})
+            writer.flush()
+    with ctx.db.read() as tx:
+        return locations.known(tx, {use.digest for use in found})
+
+
+def _inconsistencies(tx: Tx) -> Iterator[str]:
+    yield from checks.database(tx)
+    for quest in quests.by_activity(tx):
+        yield from (f"In {quest.name}, {problem}." for problem in checks.counters(tx, quest))
+        for workspace in workspaces.of_quest(tx, quest.id):
+            yield from (f"In {quest.name}/{workspace.name}, {p}." for p in _index(tx, workspace))
+
+
+def _index(tx: Tx, workspace: Workspace) -> Iterator[str]:
+    children: dict[str, dict[str, Entry]] = {"": {}}
+    folders = {}
+    for entry in entries.tree_at(tx, workspace.id, workspace.last_capture):
+        siblings = children.setdefault(tree.parent(entry.path), {})
+        if siblings.setdefault(tree.name(entry.path), entry) is not entry:
+            yield f"{names.display(entry.path)} has two current versions"
+        if entry.kind == "folder":
+            folders[entry.path] = entry
+    for path in sorted((children.keys() | folders.keys()) - {""}):
+        if not folder_entry(path, children.get(path, {})).same_as(folders.get(path)):
+            yield f"the folder {names.display(path)} does not match its files"
+    listed = {each.path: each for each in artifacts.by_name(tx, workspace, deleted=False)}
+    for name in sorted(listed.keys() | children[""].keys()):
+        artifact, top = listed.get(name), children[""].get(name)
+        if not (artifact and top and artifact.content_hash in (None, top.digest.hex())):
+            yield f"the artifact {names.display(name)} does not match its history"
+    if len(listed) != workspace.artifact_count:
+        yield "the count of artifacts is wrong"

@@ -1,0 +1,77 @@
+"""What a restore or an undo wants changed, read from the rows."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from turnkeep import names, tree
+from turnkeep.capture.rules import Hidden
+from turnkeep.errors import InvalidInput, NotFound, Refused
+from turnkeep.history import planning, reading
+from turnkeep.history.planning import Unknown
+from turnkeep.store import captures, entries, turns
+from turnkeep.store.database import Tx
+from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Transition
+
+
+class Wishes(NamedTuple):
+    """Transitions from the workspace's last capture, and what was unknown at the point wanted."""
+
+    transitions: list[Transition]
+    then: Unknown
+
+
+def to_restore(tx: Tx, workspace: Workspace, index: int, paths: Collection[str]) -> Wishes:
+    _check_workspace(tx, workspace, index)
+    if not (target := captures.as_of_turn(tx, workspace.id, index)):
+        raise Refused(f"Nothing had been captured by turn {index}, so there is nothing to restore.")
+    if workspace.last_capture:
+        wishes = reading.between(tx, workspace.id, workspace.last_capture, target)
+    else:
+        wishes = [Transition(e.path, None, e) for e in entries.tree_at(tx, workspace.id, target)]
+    for path in filter(None, paths):
+        if not any(entries.at(tx, workspace.id, path, n) for n in (target, workspace.last_capture)):
+            raise NotFound(f"There is no {names.display(path)}, now or as of turn {index}.")
+    rules = Hidden.from_json(captures.rules(tx, workspace.id, target))
+    then = Unknown(rules, {gap.path for gap in captures.gaps(tx, workspace.id, target)})
+    return Wishes(planning.only(wishes, set(paths)) if paths else wishes, then)
+
+
+def to_undo(tx: Tx, workspace: Workspace, index: int, *, force: bool) -> Wishes:
+    _check_workspace(tx, workspace, index)
+    turn = turns.get(tx, workspace.quest_id, index)
+    if turn.uncertain and not force:
+        raise Refused(f"Turn {index} is uncertain: {turn.uncertain}. --force undoes it anyway.")
+    if not (numbers := captures.of_turn(tx, workspace.id, index)):
+        raise Refused(f"Turn {index} was never captured, so what it did is unknown.")
+    done = reading.across(tx, workspace.id, numbers)
+    if workspace.last_capture:
+        later = reading.between(tx, workspace.id, numbers[-1], workspace.last_capture)
+    else:
+        later = [
+            Transition(e.path, e, None) for e in entries.tree_at(tx, workspace.id, numbers[-1])
+        ]
+    wishes, conflicts = planning.reversal((each for each in done if not each.hidden), later)
+    if conflicts and not force:
+        raise Refused(
+            f"Later turns changed {names.some(conflicts, 20)} too. Nothing was changed; "
+            f"--force undoes turn {index} over them."
+        )
+    # What the turn only uncovered, it did not make.
+    revealed = [path for each in numbers for path in captures.revealed(tx, workspace.id, each)]
+    gaps = {gap.path for gap in captures.gaps(tx, workspace.id, numbers[0] - 1)}
+    return Wishes(wishes, Unknown(Hidden.exactly(revealed), gaps))
+
+
+def folders(wishes: Wishes) -> set[str]:
+    """The folders that the wishes reach into, or would remove."""
+    found = {""}
+    for path, before, _, _ in wishes.transitions:
+        found.update(tree.ancestors(path), [path] if before and before.kind == "folder" else ())
+    return found
+
+
+def _check_workspace(tx: Tx, workspace: Workspace, index: int) -> None:
+    other = turns.get(tx, workspace.quest_id, index).workspace
+    if other != workspace.name:
+        raise InvalidInput(f"Turn {index} was in the workspace {other}. Add --workspace {other}.")

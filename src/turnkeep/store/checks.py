@@ -1,0 +1,24 @@
+"""Checks of the database that need nothing but SQL."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+
+from turnkeep.store.database import Tx, is_sqlite
+from turnkeep.store.quests import QuestRow
+from turnkeep.store.schema import events, turns
+
+
+def database(tx: Tx) -> Iterator[str]:
+    if is_sqlite(tx):
+        findings = tx.exec_driver_sql("PRAGMA quick_check(10)").scalars()
+        yield from (f"SQLite reports: {each}." for each in findings if each != "ok")
+
+
+def counters(tx: Tx, quest: QuestRow) -> Iterator[str]:
+    """Turns and events are numbered from 1 to the quest's counter, with none missing."""
+    for column, last in ((turns.c.number, quest.last_turn), (events.c.seq, quest.last_seq)):
+        query = sa.select(sa.func.count(), sa.func.coalesce(sa.func.max(column), 0))
+        count, highest = tx.execute(query.where(column.table.c.quest_id == quest.id)).one()
+        if not count == highest == last:
+            yield f"there are {count:,} {column.table.name} where there should be {last:,}"

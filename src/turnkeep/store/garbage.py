@@ -1,0 +1,112 @@
+"""Removing objects that no row names, and rewriting the packs that they were in.
+
+Safe beside writers: what a live lease wrote is left alone, and a writer that reused one of our
+victims finds that out in `locations.require`, under the lock that is taken here exclusively.
+"""
+
+from collections.abc import Collection, Iterator
+
+import sqlalchemy as sa
+
+from turnkeep.processes import Process
+from turnkeep.store import holdings, locations
+from turnkeep.store.database import Database, Tx, batches, clock
+from turnkeep.store.objects import Objects
+from turnkeep.store.schema import chunks, leases, ledger, objects, packs
+from turnkeep.store.writer import PACK_BYTES, QUEUE_BYTES, Pack
+
+
+def collect(db: Database, store: Objects) -> None:
+    with db.write() as tx:
+        lock(tx)
+        _drop_dead_leases(tx)
+        _sweep(tx)
+    # Before each rewrite too, so that on a full disk there may be room for it.
+    _delete_unused_packs(db, store)
+    for group in list(_packs_to_rewrite(db)):
+        _repack(db, store, group)
+        _delete_unused_packs(db, store)
+
+
+def lock(tx: Tx) -> None:
+    tx.execute(sa.select(ledger).with_for_update())
+
+
+def remove(tx: Tx, digests: Collection[bytes]) -> None:
+    """Drop objects from the index, whoever wrote them. Their bytes go at the next `collect`."""
+    for batch in batches(list(digests)):
+        # One that is also a chunk of some larger file is that file's content, and stays.
+        unshared = objects.c.digest.not_in(
+            sa.select(chunks.c.digest).where(chunks.c.digest.in_(batch))
+        )
+        tx.execute(sa.delete(objects).where(objects.c.digest.in_(batch), unshared))
+        tx.execute(sa.delete(chunks).where(chunks.c.file.in_(batch)))
+
+
+def disk_bytes(tx: Tx) -> int:
+    return int(tx.execute(sa.select(sa.func.sum(packs.c.size))).scalar() or 0)
+
+
+def _drop_dead_leases(tx: Tx) -> None:
+    rows = tx.execute(sa.select(leases.c.id, leases.c.holder, leases.c.expires_at < clock(tx)))
+    for lease, holder, expired in rows.all():
+        if expired or Process(*holder).is_dead():
+            locations.drop_lease(tx, lease)
+
+
+def _sweep(tx: Tx) -> None:
+    unleased = sa.select(objects.c.digest).where(objects.c.lease.not_in(sa.select(leases.c.id)))
+    files = sa.except_(unleased.where(objects.c.pack_id.is_(None)), *holdings.named())
+    tx.execute(sa.delete(chunks).where(chunks.c.file.in_(files)))
+    unused = sa.except_(unleased, *holdings.named(), sa.select(chunks.c.digest))
+    tx.execute(sa.delete(objects).where(objects.c.digest.in_(unused)))
+
+
+def _packs_to_rewrite(db: Database) -> Iterator[list[int]]:
+    """Those that hold garbage and those that are small, in groups that fill about one new pack."""
+    with db.read() as tx:
+        wasteful = locations.wasteful_packs(tx)
+        rows = tx.execute(sa.select(packs).order_by(packs.c.id)).all()
+    group: list[int] = []
+    size = 0
+    for row in rows:
+        if row.id in wasteful or row.size < PACK_BYTES // 32:
+            group.append(row.id)
+            size += row.size
+        if size >= PACK_BYTES // 2 or len(group) == 1000 or row is rows[-1]:
+            if len(group) > 1 or wasteful.intersection(group):
+                yield group
+            group, size = [], 0
+
+
+def _repack(db: Database, store: Objects, pack_ids: list[int]) -> None:
+    with db.read() as tx:
+        found = locations.in_packs(tx, pack_ids)
+    pack, queue, queued = Pack(), {}, 0
+    for location in found:
+        if (data := store.read_at(location)) is None:
+            continue  # Damaged, or moved by another collection. Its row stays as it is.
+        queue[location.digest] = data
+        if (queued := queued + len(data)) >= QUEUE_BYTES:
+            pack.add(queue)
+            queue, queued = {}, 0
+    pack.add(queue)
+    with store.writer() as writer:
+        writer.relocate(pack, pack_ids)
+
+
+def _delete_unused_packs(db: Database, store: Objects) -> None:
+    # Listed first: a pack written after this has either a row or a lease by the time we look.
+    on_disk = store.packs.names()
+    with db.write() as tx:
+        lock(tx)
+        unused = sa.except_(sa.select(packs.c.id), sa.select(objects.c.pack_id))
+        emptied = sa.delete(packs).where(packs.c.id.in_(unused)).returning(packs.c.name)
+        doomed = set(tx.execute(emptied).scalars())
+        known = set(tx.execute(sa.select(packs.c.name)).scalars())
+        writing = {str(lease) for lease in tx.execute(sa.select(leases.c.id)).scalars()}
+    doomed.update(
+        name for name in on_disk if name not in known and name.split("-")[0] not in writing
+    )
+    for name in doomed:
+        store.packs.delete(name)

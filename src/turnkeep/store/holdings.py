@@ -1,0 +1,136 @@
+"""Which rows hold on to which content, and letting go of it."""
+
+from collections.abc import Collection, Mapping
+from os import fsdecode, fsencode
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from turnkeep.store.database import Tx, batches
+from turnkeep.store.schema import (
+    captures,
+    chunks,
+    entries,
+    evidence,
+    objects,
+    records,
+    turns,
+    workspaces,
+)
+
+_HELD = (entries.c.kind == "file", entries.c.content == "stored")
+_CITED = evidence.c.forgotten == sa.false()
+
+
+class Use(NamedTuple):
+    """A version of a file, from the capture `since` until `until`, or else a citation."""
+
+    digest: bytes
+    workspace_id: int
+    path: str
+    since: int = 0
+    until: int = 0
+    record: str | None = None
+
+
+def named() -> list[sa.Select[Any]]:
+    """The digests of all the files that the ledger must be able to give back."""
+    return [sa.select(entries.c.digest).where(*_HELD), sa.select(evidence.c.digest).where(_CITED)]
+
+
+def missing(tx: Tx) -> set[bytes]:
+    """The digests that rows name and the object store's index lacks."""
+    wanted = sa.union(*named(), sa.select(chunks.c.digest)).subquery()
+    return set(tx.execute(sa.except_(sa.select(wanted), sa.select(objects.c.digest))).scalars())
+
+
+def uses(tx: Tx, digests: Collection[bytes]) -> list[Use]:
+    """Where in the whole ledger this content is held. Neither table is indexed for it."""
+    if not digests:
+        return []
+    columns = entries.c["digest", "workspace_id", "path", "since", "until"]
+    versions = tx.execute(sa.select(*columns).where(*_HELD))
+    found = [
+        Use(*row)._replace(path=fsdecode(row.path)) for row in versions if row.digest in digests
+    ]
+    query = sa.select(evidence.c.digest, evidence.c.workspace_id, evidence.c.path, records.c.id)
+    cited = tx.execute(query.join(records).where(_CITED))
+    return found + [
+        Use(d, at, path, record=record) for d, at, path, record in cited if d in digests
+    ]
+
+
+def digests_at(tx: Tx, workspace_ids: Collection[int], path: str) -> set[bytes]:
+    """Every content that a file at or under `path` has had."""
+    files = sa.select(entries.c.digest).where(
+        entries.c.workspace_id.in_(workspace_ids),
+        *(entries.c.kind == "file", entries.c.content != "listed"),
+        _under(entries.c.path, [path]),
+    )
+    cited = sa.select(evidence.c.digest).where(
+        evidence.c.workspace_id.in_(workspace_ids), _under(evidence.c.path, [path])
+    )
+    return set(tx.execute(sa.union(files, cited)).scalars())
+
+
+def forget(tx: Tx, digests: Collection[bytes]) -> None:
+    for batch in batches(list(digests)):
+        versions = sa.update(entries).where(entries.c.kind == "file", entries.c.digest.in_(batch))
+        tx.execute(versions.values(content="forgotten"))
+        tx.execute(sa.update(evidence).where(evidence.c.digest.in_(batch)).values(forgotten=True))
+
+
+def held_bytes(tx: Tx, quest_id: str, kept_from: Mapping[int, int], paths: Collection[str]) -> int:
+    """What a quest's content takes on disk, or would after `thin`."""
+    mine = sa.select(workspaces.c.id).where(workspaces.c.quest_id == quest_id)
+    thinned = sa.or_(sa.false(), *(_older(at, first, paths) for at, first in kept_from.items()))
+    versions, cited = named()
+    files = sa.union(
+        versions.where(entries.c.workspace_id.in_(mine), ~thinned),
+        cited.where(evidence.c.quest_id == quest_id),
+    ).cte()
+    parts = sa.union(
+        sa.select(files), sa.select(chunks.c.digest).where(chunks.c.file.in_(sa.select(files)))
+    )
+    total = sa.select(sa.func.sum(objects.c.weight)).where(objects.c.digest.in_(parts))
+    return int(tx.execute(total).scalar() or 0)
+
+
+def thin(tx: Tx, workspace_id: int, kept_from: int, paths: Collection[str]) -> list[int]:
+    """Let go of versions that ended by the capture `kept_from`. Returns the turns affected."""
+    old = (*_HELD, _older(workspace_id, kept_from, paths))
+    spans = tx.execute(sa.select(entries.c.since, entries.c.until).where(*old).distinct()).all()
+    tx.execute(sa.update(entries).where(*old).values(content="thinned"))
+    indexes = turns_during(tx, workspace_id, [(since, until) for since, until in spans])
+    for batch in batches(indexes):
+        mark = sa.update(turns).where(
+            turns.c.workspace_id == workspace_id, turns.c.number.in_(batch)
+        )
+        tx.execute(mark.values(thinned=True))
+    return indexes
+
+
+def turns_during(tx: Tx, workspace_id: int, spans: Collection[tuple[int, int]]) -> list[int]:
+    """The turns whose last capture is in any of the spans of `since <= number < until`."""
+    query = sa.select(sa.func.max(captures.c.number), captures.c.turn_index)
+    query = query.where(captures.c.workspace_id == workspace_id).group_by(captures.c.turn_index)
+    waiting, reach, found = sorted(spans, reverse=True), 0, []
+    for number, index in sorted(tuple(row) for row in tx.execute(query)):
+        while waiting and waiting[-1][0] <= number:
+            reach = max(reach, waiting.pop()[1])
+        if number < reach:
+            found.append(index)
+    return found
+
+
+def _older(workspace_id: int, kept_from: int, paths: Collection[str]) -> sa.ColumnElement[bool]:
+    among = _under(entries.c.path, paths) if paths and "" not in paths else sa.true()
+    return sa.and_(entries.c.workspace_id == workspace_id, entries.c.until <= kept_from, among)
+
+
+def _under(column: sa.ColumnElement[Any], paths: Collection[str]) -> sa.ColumnElement[bool]:
+    raw = sa.type_coerce(column, sa.LargeBinary)
+    # "0" is the byte after "/".
+    return sa.or_(
+        *(sa.or_(raw == p, sa.and_(raw > p + b"/", raw < p + b"0")) for p in map(fsencode, paths))
+    )

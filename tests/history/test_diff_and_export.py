@@ -1,0 +1,130 @@
+import io
+import os
+import re
+import shutil
+import tracemalloc
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.files import FOLDER, ODD_NAMES, noise, packs, tree_of, turn_writing, write
+from tests.support.programs import git
+from turnkeep import ContentUnavailable, InvalidInput
+from turnkeep.history import lines
+
+TEXT = "".join(f"line {number}\n" for number in range(500))
+
+
+def leaves(root):
+    return {path: node for path, node in tree_of(root).items() if node != FOLDER}
+
+
+@pytest.fixture
+def two_turns(quest, root):
+    with quest.turn():
+        write(root, {name: f"{name!a}\n" for name in ODD_NAMES})
+        write(root, {"text": TEXT, "a b": "no end", "crlf": "a\r\nb\r\n", "old": "moves\n"})
+        write(root, {"gone": "x\n", "blank": "", "mode": "m", "to-link": "f\n", "to-dir": "d\n"})
+    first = tree_of(root)
+    with quest.turn():
+        for name in ("gone", "blank", "to-link", "to-dir"):
+            (root / name).unlink()
+        write(root, {name: f"{name!a}\nmore\n" for name in ODD_NAMES})
+        write(root, {"text": TEXT.replace("line 7", "LINE 7"), "a b": "no end\n", "empty": ""})
+        write(root, {"crlf": "a\r\nc\r\n", "to-dir/in": b"-- \xff\n"})
+        (root / "old").rename(root / "new\tname")
+        (root / "mode").chmod(0o755)
+        (root / "to-link").symlink_to("text")
+        (root / "folder").mkdir()
+    return first, tree_of(root)
+
+
+@pytest.mark.parametrize(("start", "end"), [(1, 2), (2, 1)])
+def test_git_applies_the_patch(quest, two_turns, turnkeep, tmp_path, start, end):
+    quest.export(tmp_path / "copy", turn=start)
+    git(tmp_path / "copy", "apply", input=turnkeep("diff", start, end).stdout)
+
+    wanted = {path: node for path, node in two_turns[end - 1].items() if node != FOLDER}
+    assert leaves(tmp_path / "copy") == wanted
+
+
+def test_a_diff_is_of_the_last_turn_one_turn_or_one_path(quest, two_turns, turnkeep):
+    assert quest.diff() == quest.diff(2) == quest.diff(1, 2) != quest.diff(1) == quest.diff(0, 1)
+    assert [each.path for each in quest.diff(paths=["to-dir"])] == ["to-dir", "to-dir/in"]
+    stat = turnkeep.text("diff", "--stat")
+    assert re.search(r"11 +11 +~ text", stat)
+    assert r"> old -> new\x09name" in stat
+    assert turnkeep.json("diff", "--path", "gone")[0]["lines_removed"] == 1
+
+
+def test_binary_and_large_files_get_one_line_and_are_not_loaded(quest, tmp_path):
+    turn_writing(quest, {"a.txt": "a\n", "b.bin": b"\0ab", "c.log": "text\n" * 6_000_000})
+    tracemalloc.start()
+    patch = b"".join(each.patch().text for each in quest.diff())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert peak < 5_000_000
+    assert b"Binary file b.bin: none -> 3 bytes\n" in patch
+    assert b"Large file c.log: none -> 30,000,000 bytes; the diff is cut" in patch
+    git(tmp_path, "apply", input=patch)
+    assert (tmp_path / "a.txt").read_text() == "a\n"
+
+
+SOME_LINES = st.lists(st.integers(0, 12).map(lambda number: b"%d\n" % number), max_size=40)
+
+
+@given(SOME_LINES, SOME_LINES, st.sampled_from([0, 20, 40_000]))
+def test_hunks_turn_the_old_lines_into_the_new(old, new, cells):
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(lines, "_MAX_CELLS", cells)
+        hunks = list(lines.hunks(old, new))
+    result, at = [], 0
+    for line in hunks:
+        if header := re.match(rb"@@ -(\d+)(,0)?", line):
+            start = int(header[1]) - (not header[2])
+            result, at = result + old[at:start], start
+            continue
+        if line[:1] != b"+":
+            assert old[at] == line[1:]
+            at += 1
+        if line[:1] != b"-":
+            result.append(line[1:])
+    assert result + old[at:] == new
+
+
+def test_an_export_is_byte_for_byte_with_the_workspace_gone(quest, two_turns, root, tmp_path):
+    shutil.rmtree(root)
+    for index, wanted in enumerate(two_turns, start=1):
+        assert quest.export(tmp_path / f"out-{index}", turn=index) == []
+        assert tree_of(tmp_path / f"out-{index}") == wanted
+    with pytest.raises(InvalidInput, match="already exists"):
+        quest.export(tmp_path / "out-1")
+
+
+def test_a_zip_is_streamed_with_any_name(quest, two_turns, turnkeep, tmp_path):
+    turnkeep("export", tmp_path / "out.zip")
+    for source in (tmp_path / "out.zip", io.BytesIO(turnkeep("export", "-").stdout)):
+        found = {}
+        with zipfile.ZipFile(source) as archive:
+            for info in archive.infolist():
+                name = os.fsdecode(
+                    info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")
+                )
+                kind = {0o100644: "file", 0o100755: "script", 0o120777: "link"}.get(
+                    info.external_attr >> 16
+                )
+                found[name.rstrip("/")] = (kind, archive.read(info)) if kind else FOLDER
+        assert found == two_turns[1]
+
+
+@pytest.mark.parametrize("name", ["folder", "out.zip"])
+def test_a_failed_export_leaves_nothing(quest, home, tmp_path, name):
+    turn_writing(quest, {"a": noise(1)})
+    packs(home)[0].unlink()
+    with pytest.raises(ContentUnavailable):
+        quest.export(tmp_path / "exports" / name)
+
+    assert list((tmp_path / "exports").iterdir()) == []
