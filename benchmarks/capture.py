@@ -19,8 +19,10 @@ def run(scratch):
 
     git(shadow, root, "init", "--quiet")
     (shadow / "info" / "exclude").write_text("SUMMARY.md\n")
+    trees.warm(paths)
     git_first = timed(snapshot, shadow, root)
     trees.settle()
+    trees.warm(paths)
     first, peak = in_new_process(first_capture, home, root)
     detail = f"{first:.2f} s, git {git_first:.2f} s"
     yield Figure("first capture, times faster than git", git_first / first, "x", detail, at_least=2)

@@ -43,3 +43,9 @@ def settle():
     """Let writes reach the disk, and age past the time in which neither tool trusts stat data."""
     os.sync()
     time.sleep(2.5)
+
+
+def warm(paths):
+    """Bring files into the page cache, so that both tools start alike."""
+    for path in paths:
+        path.read_bytes()

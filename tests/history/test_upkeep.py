@@ -257,7 +257,7 @@ def test_a_full_disk_gives_clear_errors_and_a_ledger_that_verifies(tmp_path, led
     with mounted_tmpfs(disk), Ledger(home, objects_url=disk / "objects") as ledger:
         quest = ledger.quest(disk / "work")
         five_turns(quest)
-        for work in (quest.sync, lambda: quest.restore(1, ["a"]), lambda: quest.gc(keep_turns=5)):
+        for work in (quest.sync, lambda: quest.restore(1, ["a"]), ledger.gc):
             before = tree_of(quest.outputs)
             write(
                 quest.outputs, {"new": noise(len(quest.turns()) + 99)} if work == quest.sync else {}
