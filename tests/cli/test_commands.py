@@ -1,7 +1,9 @@
 import json
 import re
+import sys
 
 from tests.support.files import ODD_NAMES, write
+from turnkeep.cli import options, progress
 
 RFC_3339 = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+Z"
 
@@ -125,3 +127,14 @@ def test_the_demo_runs_real_turns(turnkeep, tmp_path):
     assert "Basic lost 11%" in shown
     outcomes = [turn["outcome"] for turn in turnkeep.json("log", "--quest", "demo")]
     assert outcomes == ["success", "deadline", "failure", "success"]
+
+
+def test_a_long_capture_shows_a_progress_bar_on_a_terminal(root, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    write(root, {"large": bytes(12 * 2**20)})
+    with options.open_ledger() as ledger:
+        ledger.quest(root).sync()
+
+    assert re.search(r"Capturing.*/12\.0 MiB", capsys.readouterr().err)

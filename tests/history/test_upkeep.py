@@ -80,7 +80,7 @@ def test_gc_keeps_evidence_shared_chunks_and_other_quests(quest, ledger, tmp_pat
     assert quest.open_evidence(record.id, "cited").read() == noise(1)
     assert (other.read("twin"), ledger.verify().sound) == (noise(2), True)
     with pytest.raises(Refused, match="thinned"):
-        quest.restore(1)
+        quest.restore(1, confirm=lambda plan: False)
 
 
 KILLED = """

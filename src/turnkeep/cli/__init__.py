@@ -57,6 +57,8 @@ def main() -> None:
     sys.stdout, sys.stderr = (
         each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)
     )
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("turnkeep").addHandler(output.WarningHandler())
     try:
         app(prog_name="turnkeep")

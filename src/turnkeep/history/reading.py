@@ -123,21 +123,22 @@ def open_entry(ctx: Context, entry: Entry) -> BinaryIO:
     """A file's bytes, or a link's target."""
     if entry.target is not None:
         return io.BytesIO(os.fsencode(entry.target))
-    _require_content(entry)
+    require_content([entry])
     return ctx.objects.open(entry.digest)
 
 
 def open_entries(ctx: Context, every: Sequence[Entry]) -> Iterator[tuple[Entry, BinaryIO | None]]:
     """Each entry, with its bytes if it is a file. Raises at once if any content isn't held."""
-    for entry in every:
-        _require_content(entry)
+    require_content(every)
     streams = ctx.objects.open_many([entry.digest for entry in every if entry.kind == "file"])
     return ((entry, next(streams) if entry.kind == "file" else None) for entry in every)
 
 
-def _require_content(entry: Entry) -> None:
-    if why := _WHY_NOT_HELD.get(entry.content):
-        raise ContentUnavailable(f"{names.display(entry.path)} ({units.size(entry.size)}) {why}.")
+def require_content(every: Iterable[Entry]) -> None:
+    for entry in every:
+        if why := _WHY_NOT_HELD.get(entry.content):
+            shown = f"{names.display(entry.path)} ({units.size(entry.size)})"
+            raise ContentUnavailable(f"{shown} {why}.")
 
 
 def _changes(ctx: Context, quest_id: str, index: int) -> list[Change]:

@@ -20,6 +20,7 @@ from turnkeep.sandboxes.local import LocalFolder
 from turnkeep.store import captures, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
+from turnkeep.tree import Entry
 from turnkeep.turns import healing, life
 from turnkeep.turns.slot import Slot
 from turnkeep.turns.state import Brief, Ending
@@ -58,6 +59,8 @@ def _run(
 ) -> Restoration:
     bare = _capture_first(slot)
     plan = _plan(slot, wish, bare=bare)
+    with _refusing_without_content():  # Known from the rows, so said before the question is.
+        reading.require_content(_files(plan))
     result = _restoration(plan, None)
     with slot.fenced() as tx:
         slot.set_capturing(tx, False)  # A person may take their time; don't keep others waiting.
@@ -128,11 +131,22 @@ class _ChildrenOf:
 
 def _check_objects(ctx: Context, plan: Steps) -> None:
     """Read through all that will be written, and the stored copy of all that will be displaced."""
-    files = [e for step in plan.steps for e in (step.before, step.after) if e and e.kind == "file"]
-    try:
-        for _, stream in reading.open_entries(ctx, list({e.digest: e for e in files}.values())):
+    with _refusing_without_content():
+        for _, stream in reading.open_entries(
+            ctx, list({e.digest: e for e in _files(plan)}.values())
+        ):
             while stream and stream.read(MIB):
                 pass
+
+
+def _files(plan: Steps) -> list[Entry]:
+    return [e for step in plan.steps for e in (step.before, step.after) if e and e.kind == "file"]
+
+
+@contextmanager
+def _refusing_without_content() -> Iterator[None]:
+    try:
+        yield
     except ContentUnavailable as error:
         raise Refused(f"Nothing was changed. {error}") from None
 
