@@ -1,11 +1,13 @@
 """Timing, sizing and reporting."""
 
 import multiprocessing
+import re
 import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 MB = 1_000_000
 
@@ -44,8 +46,11 @@ def in_new_process(work, *arguments):
 
 def _with_peak_memory(work, *arguments):
     result = work(*arguments)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return result, peak * (1 if sys.platform == "darwin" else 1024) / MB
+    if sys.platform == "darwin":
+        return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MB
+    # On Linux, getrusage would count the memory of the parent at the fork.
+    peak = re.search(r"VmHWM:\s+(\d+) kB", Path("/proc/self/status").read_text())
+    return result, int(peak[1]) * 1024 / MB
 
 
 def disk_used(folder):

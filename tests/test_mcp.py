@@ -87,7 +87,8 @@ def test_errors_say_what_to_do(root):
         with Ledger() as ledger:
             turn_writing(ledger.quest(root), {"a.bin": b"\0", ".env": "s"})
 
-        assert "reason is required" in await agent.refusal("record", kind="decision")
+        refusal = await agent.refusal("record", kind="decision", metrics={"a": "x"}, evidence=3)
+        assert all(fault in refusal for fault in ("reason is required", "metrics.a", "evidence"))
         assert "is hidden" in await agent.refusal("record", kind="note", evidence=[".env"])
         assert "not inside" in await agent.refusal("read_artifact", path="../ledger/ledger.db")
         assert "binary" in await agent.refusal("read_artifact", path="a.bin")

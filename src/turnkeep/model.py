@@ -268,6 +268,8 @@ class Restoration(Model):
 
     RACED: ClassVar[str] = "it changed during the restore"
 
+    title: str
+    workspace: str
     changes: tuple[Change, ...]
     # Folders count too.
     path_count: int

@@ -196,7 +196,8 @@ class Quest:
         self, first: int | None = None, second: int | None = None, *, paths: Iterable[AnyPath] = ()
     ) -> list[FileDiff]:
         """With no number, the last turn; with one, what that turn did; with two, between them."""
-        return diffs.diff(self._ctx, self._workspace(), first, second, self._inside(paths))
+        workspace = self._destination() if first is None else self._workspace()
+        return diffs.diff(self._ctx, workspace, first, second, self._inside(paths))
 
     def events(self, *, after: int = 0, limit: int | None = None) -> list[Event]:
         """The feed so far, oldest first."""
@@ -215,14 +216,18 @@ class Quest:
     # Going back, and letting go
 
     def export(
-        self, destination: str | os.PathLike[str] | BinaryIO, *, turn: int | None = None
+        self,
+        destination: str | os.PathLike[str] | BinaryIO,
+        *,
+        turn: int | None = None,
+        paths: Iterable[AnyPath] = (),
     ) -> list[Gap]:
         """Write the outputs to a new folder, a `.zip` or a stream. Returns what is missing."""
         if isinstance(destination, str | os.PathLike):
-            return exporting.export(
-                self._ctx, self._workspace(), Path(destination).absolute(), turn
-            )
-        return exporting.export(self._ctx, self._workspace(), destination, turn)
+            target: Path | BinaryIO = Path(destination).absolute()
+        else:
+            target = destination
+        return exporting.export(self._ctx, self._workspace(), target, turn, self._inside(paths))
 
     def restore(
         self,
@@ -242,7 +247,8 @@ class Quest:
         confirm: Callable[[Restoration], bool] = lambda plan: True,
     ) -> Restoration:
         """Take back one turn, by default the last, and keep later work."""
-        return restoring.undo(self._ctx, self._workspace_id, turn, confirm, force=force)
+        workspace = self._destination() if turn is None else self._workspace()
+        return restoring.undo(self._ctx, workspace.id, turn, confirm, force=force)
 
     def gc(
         self,
@@ -262,6 +268,11 @@ class Quest:
         """Purge a path's content from the whole ledger, under any name, and hide the path."""
         (inside,) = self._inside([path])
         return purging.forget(self._ctx, self._workspace(), inside, confirm)
+
+    def lift_forget(self, path: AnyPath) -> None:
+        """Let a forgotten path, and the content that it had, be captured again."""
+        (inside,) = self._inside([path])
+        purging.lift(self._ctx, self.id, inside)
 
     def _inside(self, paths: Iterable[AnyPath]) -> list[str]:
         outputs = self._workspace().outputs_path

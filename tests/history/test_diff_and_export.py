@@ -100,6 +100,8 @@ def test_an_export_is_byte_for_byte_with_the_workspace_gone(quest, two_turns, ro
     for index, wanted in enumerate(two_turns, start=1):
         assert quest.export(tmp_path / f"out-{index}", turn=index) == []
         assert tree_of(tmp_path / f"out-{index}") == wanted
+    quest.export(tmp_path / "part", paths=["to-dir/in"])
+    assert set(tree_of(tmp_path / "part")) == {"to-dir", "to-dir/in"}
     with pytest.raises(InvalidInput, match="already exists"):
         quest.export(tmp_path / "out-1")
 

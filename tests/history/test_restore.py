@@ -210,6 +210,24 @@ def test_undo_keeps_later_work_and_needs_force_for_conflicts(quest, root):
     assert set(tree_of(root)) == {"new", "new/y"}
 
 
+def test_a_dry_run_does_not_change_what_undo_takes_back(quest, root):
+    turn_writing(quest, {"a": "agent"})
+    write(root, {"notes": "person"})
+
+    assert quest.undo(confirm=lambda plan: False).changes == quest.undo().changes
+    assert set(tree_of(root)) == {"notes"}
+
+
+def test_someone_s_own_summary_comes_back_in_place_of_the_generated_one(quest, root):
+    turn_writing(quest, {"SUMMARY.md": "mine"})
+    with quest.turn():
+        (root / "SUMMARY.md").unlink()
+    quest.undo()
+
+    assert (root / "SUMMARY.md").read_text() == "mine"
+    assert "Undo turn 2" in (root / "SUMMARY.turnkeep.md").read_text()
+
+
 def test_undoing_a_turn_that_overlapped_another_agent_needs_force(quest, root, turnkeep):
     holder = turnkeep.hang("sleep 0.5")
     holder.kill()

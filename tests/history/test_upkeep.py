@@ -171,13 +171,49 @@ def test_forget_purges_by_hash_under_every_name_and_as_evidence(
 
     assert not holds(home, SECRET)
     assert not holds(home, noise("second", 200))
-    assert ([row.path for row in quest.artifacts()], quest.read("kept")) == (["kept"], noise(1))
+    assert {row.path: row.stored for row in quest.artifacts()} == {"copy": False, "kept": True}
+    assert quest.read("kept") == noise(1)
     assert ((root / "copy").read_bytes(), ledger.verify().sound) == (SECRET, True)
     with pytest.raises(ContentUnavailable, match="forget"):
         quest.read("key.txt", turn=1)
     with pytest.raises(ContentUnavailable):
         quest.open_evidence(record.id, "copy")
-    assert changes(turn_writing(quest, {".turnkeepignore": "!key.txt"})) == {"key.txt": "added"}
+    turn_writing(other, {"twin": noise("other", 200)})
+    assert other.read("twin") == noise("other", 200)
+
+
+def test_forgotten_content_stays_out_until_that_is_lifted(quest, root, home):
+    large = noise("large", 3_000_000)
+    turn_writing(quest, {".turnkeepignore": "!.env", ".env": large})
+    write(root, {"copied before": large})
+
+    assert [each.path for each in quest.forget(".env")] == [".env", "copied before"]
+    turn = turn_writing(quest, {"copied after": large})
+    assert (changes(turn), "forget" in turn.warnings[0]) == ({"copied after": "added"}, True)
+    assert not holds(home, large[1000:1100])
+
+    quest.lift_forget(".env")
+    quest.sync()
+    assert quest.read(".env") == quest.read("copied after") == large
+
+
+def test_forget_fails_while_the_bytes_may_remain(quest, ledger, root, home):
+    turn_writing(quest, {"other": noise(1, 500_000), "key": SECRET})
+    turn_writing(quest, {"other": ""})
+    (home / "objects").rename(home / "away")
+    with pytest.raises(TurnkeepError, match="objects_url"):
+        quest.forget("key")
+    (home / "away").rename(home / "objects")
+
+    pack = next(each for each in packs(home) if SECRET in each.read_bytes())
+    content = pack.read_bytes()
+    pack.write_bytes(content[:250_000] + bytes(9) + content[250_009:])
+    with pytest.raises(TurnkeepError, match="may still hold"):
+        quest.forget("key")
+    ledger.verify()
+    ledger.gc()
+    assert not holds(home, SECRET)
+    assert [each.path for each in ledger.verify().damaged] == ["other"]
 
 
 def test_removing_a_quest_leaves_its_files_and_other_quests(quest, ledger, root, home, tmp_path):

@@ -63,6 +63,8 @@ def test_activation_redirects_records_and_runs_and_keeps_the_head(quest, root, t
     ]
     assert "Branch: idea\n\nHead: main" in (root / "SUMMARY.md").read_text()
     assert quest.in_workspace("main").record(NOTE).branch == "main"
+    assert [each.path for each in quest.diff()] == ["there.md"]
+    assert [change.path for change in quest.undo().changes] == ["there.md"]
 
 
 def test_promotion_moves_the_head_and_new_branches_start_there(quest):

@@ -14,6 +14,7 @@ from turnkeep.context import Context
 from turnkeep.model import Gap
 from turnkeep.sandboxes.protocol import Sandbox, Source
 from turnkeep.sandboxes.walker import VANISHED
+from turnkeep.store import forgotten
 from turnkeep.store.writer import MAX_CHUNK, ObjectWriter
 from turnkeep.tree import Entry
 from turnkeep.units import MIB
@@ -28,6 +29,10 @@ class _Stop(Exception):
     """Nothing more can be copied in this capture."""
 
 
+class _ReadAgain(Exception):
+    """The file was read only to hash it, and may be stored."""
+
+
 class Ingest:
     def __init__(
         self, ctx: Context, writer: ObjectWriter, *, quest_bytes: int, seconds: float
@@ -38,6 +43,8 @@ class Ingest:
         # The gaps that are the files' doing, and not that of a limit.
         self.unreadable: list[Gap] = []
         self._ctx = ctx
+        self._forgotten: dict[int, set[bytes]] = {}
+        self._not_forgotten: set[str] = set()
         self._writer = writer
         self._room = ctx.settings.max_quest_bytes - quest_bytes
         self._deadline = time.monotonic() + seconds
@@ -48,6 +55,9 @@ class Ingest:
         # Small files first, and those in walk order, which keeps a folder's files together.
         paths = sorted(files, key=lambda path: max(files[path].size, MAX_CHUNK))
         self._total = sum(seen.size for seen in files.values())
+        if files:
+            with self._ctx.db.read() as tx:
+                self._forgotten = forgotten.digests_by_size(tx)
         try:
             for _ in range(ATTEMPTS):
                 paths = paths and self._copy_once(sandbox, paths, files, held)
@@ -65,8 +75,8 @@ class Ingest:
         seen: Mapping[str, Seen],
         held: Mapping[str, Entry],
     ) -> list[str]:
-        """Returns the paths that changed while they were read."""
-        unstable = []
+        """Returns the paths to read again."""
+        again = []
         with closing(sandbox.read(paths)) as sources:
             for path, source in zip(paths, sources, strict=True):
                 try:
@@ -76,19 +86,29 @@ class Ingest:
                         path, source, seen[path], held.get(path)
                     )
                     if entry.unstable:
-                        unstable.append(path)
+                        again.append(path)
+                except _ReadAgain:
+                    self.copies[path] = Gap(path, "it kept changing")
+                    again.append(path)
                 except OSError as error:
                     self.copies[path] = None
                     if error.errno not in VANISHED:
                         self.copies[path] = gap = Gap(path, error.strerror or str(error))
                         self.unreadable.append(gap)
-        return unstable
+        return again
 
     def _entry(self, path: str, source: Source, seen: Seen, held: Entry | None) -> Entry:
         mode, size = source.stat[:2]
         stamp = manifest.stamp(source.stat)
         trusted = stamp if seen.settled and stamp == seen.stamp else None
         executable = bool(mode & S_IXUSR)
+        if size in self._forgotten and path not in self._not_forgotten:
+            # Hashed first, so that not even a chunk of purged content reaches a pack.
+            if (digest := self._hash(source)) not in self._forgotten[size]:
+                self._not_forgotten.add(path)
+                raise _ReadAgain
+            self.unstored[path] = "its content was purged by `forget`"
+            return Entry(path, "file", size, digest, executable, content="forgotten", stamp=trusted)
         if not (refusal := self._refusal(size)):
             digest, size = self._writer.add(partial(self._read, source))
         elif held and held.content == "stored" and held.size == size and self._is(source, held):
@@ -109,12 +129,15 @@ class Ingest:
             return f"the quest holds over {units.size(settings.max_quest_bytes)} (max_quest_bytes)"
         return None
 
-    def _is(self, source: Source, held: Entry) -> bool:
-        """Whether a file that may not be stored now is one that was stored before."""
+    def _hash(self, source: Source) -> bytes:
         digest = sha256()
         while data := self._read(source, MAX_CHUNK):
             digest.update(data)
-        return digest.digest() == held.digest
+        return digest.digest()
+
+    def _is(self, source: Source, held: Entry) -> bool:
+        """Whether a file that may not be stored now is one that was stored before."""
+        return self._hash(source) == held.digest
 
     def _read(self, source: Source, size: int) -> bytes:
         if time.monotonic() > self._deadline:

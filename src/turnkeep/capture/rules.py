@@ -21,12 +21,9 @@ _ALWAYS = (
 )
 
 
-def compile_rules(
-    ignore_files: Mapping[str, bytes], excluded: Mapping[str, str], forgotten: Iterable[str] = ()
-) -> list[Rule]:
+def compile_rules(ignore_files: Mapping[str, bytes], excluded: Mapping[str, str]) -> list[Rule]:
     """All rules in order; the last that matches a path decides. `excluded` maps paths to why."""
     rules = [rule for line in DEFAULTS if (rule := _compile(line, "", f"default rule {line}"))]
-    rules.extend(_exactly(path, "turnkeep forget") for path in forgotten)
     for prefix, content in ignore_files.items():
         rules.extend(_compile_file(content, prefix))
     rules.extend(_ALWAYS)

@@ -16,7 +16,7 @@ from turnkeep.errors import CaptureFailed
 from turnkeep.model import Gap
 from turnkeep.sandboxes.protocol import Sandbox
 from turnkeep.sandboxes.walker import Request, Rule
-from turnkeep.store import entries, quests, workspaces
+from turnkeep.store import entries, forgotten, quests, workspaces
 from turnkeep.store.packs import objects_folder
 from turnkeep.store.workspaces import Workspace
 from turnkeep.store.writer import ObjectWriter
@@ -113,7 +113,7 @@ def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
         ledger += (Path(f"{ctx.db.file}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
     with ctx.db.read() as tx:
         others = [w for w in workspaces.of_quest(tx, workspace.quest_id) if w.id != workspace.id]
-        forgotten = workspaces.forgotten(tx, workspace.id)
+        purged = dict.fromkeys(forgotten.paths(tx, workspace.quest_id), "turnkeep forget")
     reasons = dict.fromkeys(ledger, "the ledger itself")
     reasons |= {Path(other.path): f"the workspace {other.name}" for other in others}
     excluded = dict.fromkeys(scope.generated, rules.GENERATED) | {
@@ -121,7 +121,7 @@ def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
         for path, reason in reasons.items()
         if path.is_relative_to(workspace.outputs_path)
     }
-    return rules.compile_rules(scope.sandbox.ignore_files(), excluded, forgotten)
+    return rules.compile_rules(scope.sandbox.ignore_files(), excluded | purged)
 
 
 def _request(ctx: Context, active_rules: list[Rule], signatures: dict[str, str]) -> Request:

@@ -15,6 +15,9 @@ from turnkeep.model import Restoration
 app = typer.Typer()
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan, and change no file.")]
+Only = Annotated[
+    list[str] | None, typer.Option("--path", metavar="P", help="Only this; may be repeated.")
+]
 _STYLES = {"+": "green", "-": "red", "@": "cyan", " ": ""}
 _PLAN_LINES = 40
 
@@ -23,9 +26,7 @@ _PLAN_LINES = 40
 def diff(
     first: Annotated[int | None, typer.Argument(metavar="[FROM]", min=0)] = None,
     second: Annotated[int | None, typer.Argument(metavar="[TO]", min=0)] = None,
-    paths: Annotated[
-        list[str] | None, typer.Option("--path", metavar="P", help="Only this; may be repeated.")
-    ] = None,
+    paths: Only = None,
     stat: Annotated[bool, typer.Option("--stat", help="Count the lines instead.")] = False,
     quest: QuestName = None,
     workspace: WorkspaceName = None,
@@ -51,13 +52,16 @@ def export(
         str, typer.Argument(metavar="DEST", help="A new folder, a .zip, or - for a zip on stdout.")
     ],
     turn: AsOf = None,
+    paths: Only = None,
     quest: QuestName = None,
     workspace: WorkspaceName = None,
 ) -> None:
     """Write out the outputs as of a turn. The workspace is not needed."""
     with options.open_quest(quest, workspace) as opened:
         options.warn_if_uncaptured(opened, turn)
-        gaps = opened.export(sys.stdout.buffer if destination == "-" else destination, turn=turn)
+        target = sys.stdout.buffer if destination == "-" else destination
+        inside = [options.in_outputs(opened, path) for path in paths or ()]
+        gaps = opened.export(target, turn=turn, paths=inside)
     for gap in gaps:
         output.note(
             f"turnkeep: warning: {names.display(gap.path)} is missing or older: {gap.reason}"
@@ -104,6 +108,7 @@ def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], boo
     def confirm(plan: Restoration) -> bool:
         lines = [views.change_line(change)[0] for change in plan.changes]
         left = [f"= {names.display(each.path)} stays: {each.reason}" for each in plan.left]
+        output.note(plan.title + f", in {plan.workspace}" * (plan.workspace != "main") + ":")
         for group in (lines, left):
             shown = group if dry_run else group[:_PLAN_LINES]
             for line in shown:

@@ -55,6 +55,9 @@ def gc(
 @app.command()
 def forget(
     path: Annotated[str, typer.Argument(help="A file or folder.", show_default=False)],
+    lift: Annotated[
+        bool, typer.Option("--lift", help="Let a forgotten path be captured again.")
+    ] = False,
     yes: Yes = False,
     quest: QuestName = None,
     workspace: WorkspaceName = None,
@@ -65,9 +68,13 @@ def forget(
     def confirm(affected: list[Affected]) -> bool:
         for each in affected:
             output.note(_line(each))
-        return options.agreed("Purge this content for good?", yes)
+        return options.agreed("Purge this content, and never store it again?", yes)
 
     with options.open_quest(quest, workspace) as opened:
+        if lift:
+            opened.lift_forget(options.in_outputs(opened, path))
+            output.note("turnkeep: the next capture will include it")
+            return
         affected = opened.forget(options.in_outputs(opened, path), confirm=confirm)
     said = f"Purged the content of {units.count(len(affected), 'path')}. No file on disk changed."
     output.as_json(affected) if json else output.line(said)

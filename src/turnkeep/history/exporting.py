@@ -4,13 +4,13 @@ import os
 import secrets
 import shutil
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from stat import S_IFDIR, S_IFLNK, S_IFREG
 from typing import BinaryIO
 
-from turnkeep import names
+from turnkeep import names, tree
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput, NotFound, TurnkeepError
 from turnkeep.history import reading
@@ -27,7 +27,11 @@ _NOT_HELD = ("listed", "forgotten")
 
 
 def export(
-    ctx: Context, workspace: Workspace, destination: Path | BinaryIO, index: int | None
+    ctx: Context,
+    workspace: Workspace,
+    destination: Path | BinaryIO,
+    index: int | None,
+    paths: Collection[str],
 ) -> list[Gap]:
     """Returns the paths that are missing from the export, or may be older than the turn."""
     with ctx.db.read() as tx:
@@ -35,6 +39,12 @@ def export(
             raise NotFound("Nothing had been captured by then, so there is nothing to export.")
         every = sorted(entries.tree_at(tx, workspace.id, capture))
         gaps = captures.gaps(tx, workspace.id, capture)
+    if paths:
+        route = {folder for path in paths for folder in tree.ancestors(path)}
+        every = [each for each in every if each.path in route or tree.within(each.path, paths)]
+        gaps = [gap for gap in gaps if gap.path in route or tree.within(gap.path, paths)]
+        if absent := set(paths) - {"", *(each.path for each in every)}:
+            raise NotFound(f"The outputs had no {names.some(sorted(absent))} then.")
     contents = reading.open_entries(ctx, [e for e in every if e.content not in _NOT_HELD])
     if isinstance(destination, Path):
         _write_new(destination, contents)

@@ -1,25 +1,18 @@
 """Taking things out of the ledger for good: a path's content, or a whole quest."""
 
-import hashlib
-import logging
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from turnkeep import names
 from turnkeep.context import Context
-from turnkeep.errors import CaptureFailed, InvalidInput, NotFound
+from turnkeep.errors import CaptureFailed, InvalidInput, NotFound, TurnkeepError
 from turnkeep.history import retention, uses
 from turnkeep.journal import summary, summary_file
 from turnkeep.model import Affected
-from turnkeep.store import garbage, holdings, locations, quests, workspaces
-from turnkeep.store.schema import CURRENT
+from turnkeep.store import forgotten, garbage, holdings, locations, quests, workspaces
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing
 from turnkeep.turns.slot import Slot
-
-log = logging.getLogger("turnkeep")
-
-_EMPTY = hashlib.sha256().digest()
 
 
 def forget(
@@ -28,37 +21,40 @@ def forget(
     """Purge every content that `path` has had, wherever in the ledger it is, and hide the path."""
     if not path:
         raise InvalidInput("That is all of the outputs. `turnkeep remove` removes a whole quest.")
+    retention.require_store(ctx)
     with Slot.acquire(ctx, workspace.id) as slot:
+        _catch_up(slot)  # So that the list has the latest copies.
         with slot.fenced() as tx:
             slot.set_capturing(tx, False)
         with ctx.db.read() as tx:
             own = [each.id for each in workspaces.of_quest(tx, workspace.quest_id)]
-            if not (digests := holdings.digests_at(tx, own, path)):
+            if not (sizes := holdings.contents_at(tx, own, path)):
                 raise NotFound(f"The ledger has never held a file at {names.display(path)}.")
-            digests.discard(_EMPTY)  # It tells nothing, and every empty file has it.
-            found = holdings.uses(tx, digests)
-            affected = uses.describe(tx, found)
+            digests = {digest for digest, size in sizes.items() if size}
+            affected = uses.describe(tx, holdings.uses(tx, digests))
         if not confirm(affected):
             return affected
         with slot.fenced() as tx:
             garbage.lock(tx)
             holdings.forget(tx, digests)
             garbage.remove(tx, digests)
-            # A copy that is still on disk under another name would be captured again.
-            copies = {(use.workspace_id, use.path) for use in found if use.until == CURRENT}
-            for workspace_id, hide in sorted({(each, path) for each in own} | copies):
-                workspaces.hide(tx, workspace_id, hide)
-        with suppress(CaptureFailed):  # It shows in `status`, and the next capture does the same.
-            healing.catch_up(slot, timed=False)
+            forgotten.add(tx, workspace.quest_id, path, sizes)
+        _catch_up(slot)
         retention.recount(ctx, workspace.quest_id)
         summary.refresh(ctx, workspace.quest_id, "a path was forgotten")
-    retention.collect(ctx)
-    _warn_of_remains(ctx)
+    _erase(ctx)
     return affected
+
+
+def lift(ctx: Context, quest_id: str, path: str) -> None:
+    with ctx.db.write() as tx:
+        if not forgotten.lift(tx, quest_id, path):
+            raise NotFound(f"{names.display(path)} has not been forgotten.")
 
 
 def remove_quest(ctx: Context, quest_id: str) -> None:
     """Remove a quest with its history. Of its files, only the generated summary goes."""
+    retention.require_store(ctx)
     with ctx.db.read() as tx:
         quest, every = quests.get(tx, quest_id), workspaces.of_quest(tx, quest_id)
     with ExitStack() as slots:
@@ -71,14 +67,21 @@ def remove_quest(ctx: Context, quest_id: str) -> None:
                 for name in summary_file.generated_names(root):
                     with suppress(OSError):
                         summary_file.retire(root / name, "")
-    retention.collect(ctx)
-    _warn_of_remains(ctx)
+    _erase(ctx)
 
 
-def _warn_of_remains(ctx: Context) -> None:
+def _catch_up(slot: Slot) -> None:
+    with suppress(CaptureFailed):  # It shows in `status`, and a purge needs no workspace.
+        healing.catch_up(slot, timed=False)
+
+
+def _erase(ctx: Context) -> None:
     with ctx.db.read() as tx:
-        if locations.wasteful_packs(tx):
-            log.warning(
-                "Some packs still hold removed content, as they are damaged or in use. "
+        old = set(locations.pack_ids(tx))
+    retention.collect(ctx)
+    with ctx.db.read() as tx:
+        if old & locations.wasteful_packs(tx):
+            raise TurnkeepError(
+                "The content has left the index, but a damaged pack may still hold its bytes. "
                 "Run `turnkeep verify`, and then `turnkeep gc`."
             )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from turnkeep import names, tree
 from turnkeep.capture import changes, survey
@@ -13,20 +14,23 @@ from turnkeep.errors import CaptureFailed, ContentUnavailable, NotFound, Refused
 from turnkeep.history import planning, reading, wishes
 from turnkeep.history.planning import Steps, Unknown
 from turnkeep.history.wishes import Wishes
-from turnkeep.journal import scopes, summary
+from turnkeep.journal import scopes, summary, summary_file
 from turnkeep.model import Gap, Outcome, Restoration
 from turnkeep.sandboxes.editing import Changed, Editor
 from turnkeep.sandboxes.local import LocalFolder
 from turnkeep.store import captures, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
-from turnkeep.tree import Entry
+from turnkeep.tree import Entry, Transition
 from turnkeep.turns import healing, life
 from turnkeep.turns.slot import Slot
 from turnkeep.turns.state import Brief, Ending
 from turnkeep.units import MIB
 
 Confirm = Callable[[Restoration], bool]
+
+# The metadata of an external turn that was made on the way to a restore or undo.
+_OURS = {"captured_for": "restore"}
 
 
 def restore(
@@ -43,8 +47,10 @@ def undo(
     ctx: Context, workspace_id: int, index: int | None, confirm: Confirm, *, force: bool
 ) -> Restoration:
     with Slot.acquire(ctx, workspace_id) as slot:
-        with ctx.db.read() as tx:  # Before the capture, which may add an external turn.
-            latest = turns.latest(tx, workspace_id)
+        with ctx.db.read() as tx:
+            # Not an earlier attempt's own capture: a dry run must not change what "last" means.
+            recent = turns.of_workspace(tx, workspace_id, 100)
+        latest = next((t for t in recent if (t.kind, t.metadata) != ("external", _OURS)), None)
         if latest is None:
             raise NotFound("There is no turn to undo.")
         chosen = latest.index if index is None else index
@@ -61,7 +67,7 @@ def _run(
     plan = _plan(slot, wish, bare=bare)
     with _refusing_without_content():  # Known from the rows, so said before the question is.
         reading.require_content(_files(plan))
-    result = _restoration(plan, None)
+    result = _restoration(slot, prompt, plan, None)
     with slot.fenced() as tx:
         slot.set_capturing(tx, False)  # A person may take their time; don't keep others waiting.
     if not confirm(result) or not plan.steps:
@@ -77,17 +83,19 @@ def _run(
         _check_files(editor, plan)
         with life.running(slot, Brief("restore", prompt)) as turn:
             try:
-                done = _apply(slot.ctx, editor, plan)
+                done = _apply(slot, editor, plan)
             except TurnkeepError as error:
                 turn.ending = Ending(Outcome.FAILURE, error=str(error))
                 raise
-    return _restoration(done, turn.index)
+    return _restoration(slot, prompt, done, turn.index)
 
 
 def _capture_first(slot: Slot) -> bool:
     """Returns whether the outputs are missing or empty, so that no capture is needed to be safe."""
     try:
-        healing.catch_up(slot, timed=False)
+        if external := healing.catch_up(slot, timed=False):
+            with slot.fenced() as tx:
+                turns.update(tx, slot.workspace.quest_id, external, metadata=_OURS)
     except CaptureFailed as error:
         path = slot.workspace.outputs_path
         reachable = slot.workspace.host == slot.ctx.host and os.path.realpath(path) == path
@@ -114,10 +122,7 @@ def _plan(slot: Slot, wish: Callable[[Tx, Workspace], Wishes], *, bare: bool) ->
     if not bare:
         near = _ChildrenOf(wishes.folders(wanted))
         seen = survey.look_at(ctx, workspace, scopes.of(ctx, workspace), near)
-        touched = {each.path for each in wanted.transitions}
-        hidden = {
-            at: why for at, why in seen.hidden.items() if at in touched or not is_routine(at, why)
-        }
+        hidden = {at: why for at, why in seen.hidden.items() if not is_routine(at, why)}
     return planning.plan(wanted.transitions, now, wanted.then, hidden)
 
 
@@ -164,12 +169,12 @@ def _check_files(editor: Editor, plan: Steps) -> None:
             ) from None
 
 
-def _apply(ctx: Context, editor: Editor, plan: Steps) -> Steps:
-    contents = reading.open_entries(ctx, [step.after for step in plan.steps if step.after])
+def _apply(slot: Slot, editor: Editor, plan: Steps) -> Steps:
+    contents = reading.open_entries(slot.ctx, [step.after for step in plan.steps if step.after])
     done, left = [], dict(plan.left)
     for step in plan.steps:
         try:
-            with _explaining("change", step.path):
+            with _explaining("change", step.path), _summary_aside(slot, step):
                 if step.after:
                     editor.put(*next(contents), step.before)
                 elif step.before:
@@ -180,9 +185,22 @@ def _apply(ctx: Context, editor: Editor, plan: Steps) -> Steps:
     return Steps(done, left)
 
 
-def _restoration(plan: Steps, turn: int | None) -> Restoration:
+@contextmanager
+def _summary_aside(slot: Slot, step: Transition) -> Iterator[None]:
+    """Make way for someone's own SUMMARY.md, if the generated one has taken its place."""
+    if step.path != summary_file.NAME or step.before or slot.workspace.outputs:
+        yield
+        return
+    with summary.locked(slot.ctx, slot.workspace.quest_id):
+        summary_file.step_aside(Path(slot.workspace.path))
+        yield
+
+
+def _restoration(slot: Slot, title: str, plan: Steps, turn: int | None) -> Restoration:
     left = tuple(Gap(*each) for each in sorted(plan.left.items()))
-    return Restoration(tuple(changes.describe(plan.steps)), len(plan.steps), left, turn)
+    return Restoration(
+        title, slot.workspace.name, tuple(changes.describe(plan.steps)), len(plan.steps), left, turn
+    )
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from turnkeep.context import Context
-from turnkeep.errors import InvalidInput
+from turnkeep.errors import InvalidInput, LedgerUnavailable
 from turnkeep.journal import summary
 from turnkeep.model import Collected
-from turnkeep.store import captures, garbage, holdings, quests, turns, workspaces
+from turnkeep.store import captures, garbage, holdings, locations, quests, turns, workspaces
 from turnkeep.store.database import Tx
 
 
@@ -30,6 +30,7 @@ class Policy:
 
 def collect(ctx: Context, thinned: Collection[int] = ()) -> Collected:
     """Remove what no row names, such as the leftovers of killed captures, and repack."""
+    require_store(ctx)
     before = ctx.objects.packs.size()
     garbage.collect(ctx.db, ctx.objects)
     after = ctx.objects.packs.size()
@@ -48,6 +49,12 @@ def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
     if thinned:
         summary.refresh(ctx, quest_id, "old turns were thinned")
     return collect(ctx, thinned)
+
+
+def require_store(ctx: Context) -> None:
+    with ctx.db.read() as tx:
+        if not ctx.objects.packs.exists() and locations.any_sound(tx):
+            raise LedgerUnavailable(ctx.objects.packs.absence())
 
 
 def recount(ctx: Context, quest_id: str) -> None:

@@ -120,5 +120,10 @@ def retire(path: Path, generated: str) -> None:
             path.unlink()
 
 
+def step_aside(root: Path) -> None:
+    if read(root / NAME) and not os.path.lexists(root / FALLBACK_NAME):
+        (root / NAME).rename(root / FALLBACK_NAME)
+
+
 def _is_someones(path: Path) -> bool:
     return os.path.lexists(path) and read(path) is None

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -22,11 +22,11 @@ def clipped(value: Any, room: int = 4000) -> Any:
     return result
 
 
-def page(items: Iterable[Model], room: int = MAX_REPLY) -> list[Any]:
-    """The first of `items`, as many as fit in `room`."""
+def page(items: Sequence[Model], room: int = MAX_REPLY) -> list[Any]:
+    """The first of `items`, as many as fit in `room`. One that is alone may fill it."""
     fitting: list[Any] = []
     for item in items:
-        data = clipped(item.to_json())
+        data = clipped(item.to_json(), room if len(items) == 1 else 4000)
         if (room := room - _length(data)) < 0 and fitting:
             break
         fitting.append(data)

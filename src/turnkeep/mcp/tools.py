@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from turnkeep import names
 from turnkeep.errors import InvalidInput
@@ -26,20 +26,20 @@ class Tools:
     def record(
         self,
         ctx: Context[Any, Any],
-        kind: RecordKind,
-        summary: str | None = None,
-        verdict: str | None = None,
-        action: str | None = None,
-        reason: str | None = None,
-        run_kind: str | None = None,
-        report_type: str | None = None,
-        title: str | None = None,
-        body: str | None = None,
-        tags: list[str] | None = None,
-        metrics: dict[str, float] | None = None,
-        evidence: list[str] | None = None,
-        supersedes: str | None = None,
-        id: str | None = None,
+        kind: SkipValidation[RecordKind],
+        summary: SkipValidation[str | None] = None,
+        verdict: SkipValidation[str | None] = None,
+        action: SkipValidation[str | None] = None,
+        reason: SkipValidation[str | None] = None,
+        run_kind: SkipValidation[str | None] = None,
+        report_type: SkipValidation[str | None] = None,
+        title: SkipValidation[str | None] = None,
+        body: SkipValidation[str | None] = None,
+        tags: SkipValidation[list[str] | None] = None,
+        metrics: SkipValidation[dict[str, float] | None] = None,
+        evidence: SkipValidation[list[str] | None] = None,
+        supersedes: SkipValidation[str | None] = None,
+        id: SkipValidation[str | None] = None,
         quest: Own = None,
     ) -> Reply:
         """File a decision, result or note, so that people and later agents find it in SUMMARY.md.
@@ -50,14 +50,12 @@ class Tools:
         To correct a record, file a new one that `supersedes` its id. Your own `id` makes a retry
         safe. Any other field is kept too.
         """
-        # The signature is the schema that the model sees. The SDK drops fields that aren't in it.
+        # The signature is only the schema that the model sees: the SDK would drop other fields,
+        # and name only some faults. It does read the lists and objects that come as JSON text.
         given = dict((ctx.request_context.params or {})["arguments"])
-        given.pop("quest", None)
-        # Some clients send lists and objects as JSON text, which the SDK has read for us.
-        paths = evidence and [names.unescape(path) for path in evidence]
-        given |= {"evidence": paths} | ({"tags": tags} if tags else {})
-        if isinstance(given.get("metrics"), str):
-            given["metrics"] = metrics
+        given |= {"quest": None, "tags": tags, "metrics": metrics, "evidence": evidence}
+        if isinstance(evidence, list):
+            given["evidence"] = [names.unescape(p) if isinstance(p, str) else p for p in evidence]
         filed = self._access.own(quest).record({k: v for k, v in given.items() if v is not None})
         return dict(replies.clipped(filed.to_json()))
 
@@ -107,7 +105,8 @@ class Tools:
     ) -> Reply:
         """Records that hold every word of `query`, newest first; with no query, the newest.
 
-        If `next_before` is set, pass it as `before` for more.
+        If `next_before` is set, pass it as `before` for more. Long records are cut less if
+        `limit` is 1.
         """
         opened = self._access.readable(quest)
         found = opened.records(kind=kind, search=query, before=before, limit=limit + 1)

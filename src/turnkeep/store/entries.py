@@ -148,9 +148,9 @@ def _select(workspace_id: int, *where: sa.ColumnElement[bool]) -> sa.Select[*tup
 
 
 def _row(workspace_id: int, capture: int, entry: Entry) -> tuple[Any, ...]:
-    path, kind, size, digest, executable, target, *rest = entry
-    head = (workspace_id, *_key(path), capture, CURRENT, False, fsencode(path))
-    return *head, kind, size, digest, executable, target and fsencode(target), *rest
+    path, target = fsencode(entry.path), entry.target and fsencode(entry.target)
+    key = _folder_key(tree.parent(entry.path)), path.rpartition(b"/")[2]
+    return workspace_id, *key, capture, CURRENT, False, path, *entry[1:5], target, *entry[6:]
 
 
 def _entry(row: Sequence[Any]) -> Entry:

@@ -32,7 +32,12 @@ def add(tx: Tx, workspace: Workspace, record: int, seq: int, files: Sequence[Ent
     for position, file in enumerate(files):
         # We have just seen the file, so earlier citations need not wait for a capture.
         _judge(tx, workspace.id, file.path, file.digest, unchecked_since=seq)
-        row = {"position": position, "place": _place(file.path), "path": file.path}
+        row = {
+            "position": position,
+            "place": _place(file.path),
+            "path": file.path,
+            "size": file.size,
+        }
         tx.execute(
             sa.insert(evidence), shared | row | {"digest": file.digest, "unchecked_since": seq}
         )

@@ -93,6 +93,19 @@ def _repack(db: Database, store: Objects, pack_ids: list[int]) -> None:
     pack.add(queue)
     with store.writer() as writer:
         writer.relocate(pack, pack_ids)
+    # What `verify` gave up on must not keep a pack alive, and with it content that was purged. If
+    # the pack is merely missing, the rows stay, for the day that it is put back.
+    present = set(store.packs.names())
+    lost = [each.digest for each in found if each.digest not in pack.spans and each.pack in present]
+    for batch in batches(lost):
+        with db.write() as tx:
+            lock(tx)
+            left_behind = objects.c.pack_id.in_(locations.wasteful_packs(tx).intersection(pack_ids))
+            tx.execute(
+                sa.delete(objects).where(
+                    objects.c.digest.in_(batch), objects.c.damaged, left_behind
+                )
+            )
 
 
 def _delete_unused_packs(db: Database, store: Objects) -> None:

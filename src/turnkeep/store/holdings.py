@@ -60,17 +60,17 @@ def uses(tx: Tx, digests: Collection[bytes]) -> list[Use]:
     ]
 
 
-def digests_at(tx: Tx, workspace_ids: Collection[int], path: str) -> set[bytes]:
-    """Every content that a file at or under `path` has had."""
-    files = sa.select(entries.c.digest).where(
+def contents_at(tx: Tx, workspace_ids: Collection[int], path: str) -> dict[bytes, int]:
+    """The digest and size of every content that a file at or under `path` has had."""
+    files = sa.select(entries.c.digest, entries.c.size).where(
         entries.c.workspace_id.in_(workspace_ids),
         *(entries.c.kind == "file", entries.c.content != "listed"),
         _under(entries.c.path, [path]),
     )
-    cited = sa.select(evidence.c.digest).where(
+    cited = sa.select(evidence.c.digest, evidence.c.size).where(
         evidence.c.workspace_id.in_(workspace_ids), _under(evidence.c.path, [path])
     )
-    return set(tx.execute(sa.union(files, cited)).scalars())
+    return dict(tx.execute(sa.union(files, cited)).all())
 
 
 def forget(tx: Tx, digests: Collection[bytes]) -> None:

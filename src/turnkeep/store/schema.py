@@ -135,8 +135,6 @@ workspaces = Table(
     Column("device", Text),
     # What the last walk hid, even if it found no change and so left no capture.
     Column("rules", Json),
-    # The paths that `forget` has hidden.
-    _required("forgotten", Json, ()),
     Column("capture_error", Prose),
     Index("workspaces_by_name", "quest_id", "name", unique=True),
     Index("workspaces_by_place", "place", unique=True),
@@ -294,6 +292,7 @@ evidence = Table(
     _required("place", LargeBinary),
     _required("path", FilePath),
     _required("digest", LargeBinary),
+    _required("size", BigInteger),
     _required("stale", Boolean, False),
     # Its record was superseded, so its staleness needs no attention.
     _required("retired", Boolean, False),
@@ -302,6 +301,16 @@ evidence = Table(
     Index("evidence_by_path", "workspace_id", "place", "stale", "digest"),
     Index("evidence_to_check", "workspace_id", "unchecked_since"),
     Index("evidence_to_show", "quest_id", "stale", "retired", "record"),
+)
+
+forgotten = Table(
+    "forgotten",
+    metadata,
+    _quest_id(primary_key=False),
+    _required("path", FilePath),
+    _required("digest", LargeBinary),
+    _required("size", BigInteger),
+    Index("forgotten_by_quest", "quest_id"),
 )
 
 leases = Table(

@@ -8,7 +8,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from turnkeep import tree
 from turnkeep.errors import NotFound
 from turnkeep.store.database import Tx
 from turnkeep.store.schema import quests, slots, workspaces
@@ -78,16 +77,6 @@ def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:
     query = sa.select(workspaces.c.rules).where(workspaces.c.id == workspace_id)
     found: dict[str, Any] | None = tx.execute(query).scalar()
     return found
-
-
-def forgotten(tx: Tx, workspace_id: int) -> list[str]:
-    query = sa.select(workspaces.c.forgotten).where(workspaces.c.id == workspace_id)
-    return list(tx.execute(query).scalar() or ())
-
-
-def hide(tx: Tx, workspace_id: int, path: str) -> None:
-    if not tree.within(path, paths := forgotten(tx, workspace_id)):
-        update(tx, workspace_id, forgotten=[*paths, path])
 
 
 def update(tx: Tx, workspace_id: int, **values: Any) -> None:

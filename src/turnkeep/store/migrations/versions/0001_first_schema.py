@@ -82,6 +82,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("quest_id", "seq"),
     )
     op.create_table(
+        "forgotten",
+        sa.Column("quest_id", sa.Text(), nullable=False),
+        sa.Column("path", sa.LargeBinary(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["quest_id"], ["quests.id"], ondelete="CASCADE"),
+    )
+    op.create_index("forgotten_by_quest", "forgotten", ["quest_id"])
+    op.create_table(
         "workspaces",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("quest_id", sa.Text(), nullable=False),
@@ -95,7 +104,6 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.LargeBinary()),
         sa.Column("device", sa.Text()),
         sa.Column("rules", sa.Text()),
-        sa.Column("forgotten", sa.Text(), nullable=False),
         sa.Column("capture_error", sa.Text()),
         sa.ForeignKeyConstraint(["quest_id"], ["quests.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
@@ -242,6 +250,7 @@ def upgrade() -> None:
         sa.Column("place", sa.LargeBinary(), nullable=False),
         sa.Column("path", sa.LargeBinary(), nullable=False),
         sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("stale", sa.Boolean(), nullable=False),
         sa.Column("retired", sa.Boolean(), nullable=False),
         sa.Column("forgotten", sa.Boolean(), nullable=False),

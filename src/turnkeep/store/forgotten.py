@@ -1,0 +1,31 @@
+"""What `forget` has purged: paths that stay hidden in a quest, and content that no quest stores."""
+
+from collections.abc import Mapping
+
+import sqlalchemy as sa
+
+from turnkeep.store.database import Tx
+from turnkeep.store.schema import forgotten
+
+
+def add(tx: Tx, quest_id: str, path: str, sizes: Mapping[bytes, int]) -> None:
+    rows = [{"digest": digest, "size": size} for digest, size in sizes.items()]
+    tx.execute(sa.insert(forgotten).values(quest_id=quest_id, path=path), rows)
+
+
+def lift(tx: Tx, quest_id: str, path: str) -> bool:
+    query = sa.delete(forgotten).where(forgotten.c.quest_id == quest_id, forgotten.c.path == path)
+    return bool(tx.execute(query).rowcount)
+
+
+def paths(tx: Tx, quest_id: str) -> list[str]:
+    query = sa.select(forgotten.c.path).where(forgotten.c.quest_id == quest_id).distinct()
+    return sorted(tx.execute(query).scalars())
+
+
+def digests_by_size(tx: Tx) -> dict[int, set[bytes]]:
+    """Empty content is left out: it tells nothing, and every empty file has it."""
+    found: dict[int, set[bytes]] = {}
+    for row in tx.execute(sa.select(forgotten).where(forgotten.c.size > 0)):
+        found.setdefault(row.size, set()).add(row.digest)
+    return found
