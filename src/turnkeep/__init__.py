@@ -14,6 +14,7 @@ from turnkeep.errors import (
 from turnkeep.ledger import Ledger
 from turnkeep.model import Artifact, Branch, Change, Event, Evidence, Gap, Outcome, Record, Turn
 from turnkeep.quest import Quest
+from turnkeep.sandboxes.protocol import Sandbox
 from turnkeep.turns.held import HeldTurn
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Quest",
     "Record",
     "Refused",
+    "Sandbox",
     "SlotBusy",
     "Turn",
     "TurnkeepError",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from turnkeep.errors import LedgerUnavailable
 from turnkeep.feed.announcer import Announcer
+from turnkeep.sandboxes import urls
+from turnkeep.sandboxes.protocol import Sandbox
 from turnkeep.settings import Settings
 from turnkeep.store import migrate
 from turnkeep.store.database import Database
@@ -24,10 +26,13 @@ class Context:
     # Whose folders this process can reach.
     host: str
     progress: Progress | None
+    sandbox_kinds: urls.Kinds
     announcer: Announcer = field(default_factory=Announcer)
 
     @classmethod
-    def open(cls, settings: Settings, progress: Progress | None) -> "Context":
+    def open(
+        cls, settings: Settings, progress: Progress | None, sandbox_kinds: urls.Kinds
+    ) -> "Context":
         try:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             (settings.home / "locks").mkdir(exist_ok=True)
@@ -44,4 +49,14 @@ class Context:
             raise
         # An embedded ledger has one host, whatever a laptop calls itself on today's network.
         host = "" if db.file else settings.host_name or socket.gethostname()
-        return cls(settings, db, Objects(db, PackFolder.of(settings, ledger_id)), host, progress)
+        return cls(
+            settings,
+            db,
+            Objects(db, PackFolder.of(settings, ledger_id)),
+            host,
+            progress,
+            sandbox_kinds,
+        )
+
+    def sandbox_at(self, url: str) -> Sandbox:
+        return urls.sandbox_at(url, self.sandbox_kinds)

@@ -1,5 +1,7 @@
 """One class per cause. Each message names the cause and, where there is one, the way out."""
 
+from __future__ import annotations
+
 
 class TurnkeepError(Exception):
     """The base of everything that turnkeep raises on purpose."""
@@ -41,6 +43,10 @@ class SlotLost(TurnkeepError):
 
 class CaptureFailed(TurnkeepError):
     """The outputs could not be seen or stored. No row changed."""
+
+
+class SandboxUnavailable(CaptureFailed):
+    """A sandbox can't be reached, stopped answering, or can't start a program."""
 
 
 class Refused(TurnkeepError):

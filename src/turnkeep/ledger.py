@@ -4,13 +4,15 @@ import os
 from pathlib import Path
 from typing import Self
 
-from turnkeep import registry, settings
+from turnkeep import settings
 from turnkeep.context import Context, Progress
 from turnkeep.errors import InvalidInput, NotFound
 from turnkeep.history import purging, retention, verifying
 from turnkeep.journal import status
 from turnkeep.model import Collected, QuestOverview, Verification
 from turnkeep.quest import Quest
+from turnkeep.registry import finding, making, moving
+from turnkeep.sandboxes.urls import Kinds
 
 Folder = str | os.PathLike[str]
 
@@ -19,7 +21,8 @@ class Ledger:
     """One database and one object store, holding any number of quests. Safe to share by threads.
 
     Keyword arguments are settings, and win over `turnkeep.toml` and the environment. `on_progress`
-    is called during a capture with the bytes copied so far and the bytes to copy.
+    is called during a capture with the bytes copied so far and the bytes to copy. `sandboxes` maps
+    a URL scheme of your own to what makes a `Sandbox` from such a URL.
     """
 
     def __init__(
@@ -27,9 +30,10 @@ class Ledger:
         home: Folder | None = None,
         *,
         on_progress: Progress | None = None,
+        sandboxes: Kinds | None = None,
         **overrides: object,
     ) -> None:
-        self._ctx = Context.open(settings.load(home, overrides), on_progress)
+        self._ctx = Context.open(settings.load(home, overrides), on_progress, sandboxes or {})
 
     def __enter__(self) -> Self:
         return self
@@ -52,24 +56,18 @@ class Ledger:
         name: str | None = None,
         goal: str | None = None,
         outputs: Folder | None = None,
+        sandbox: str | None = None,
         force: bool = False,
     ) -> Quest:
-        """Open the quest at `root`, making it if need be; or, with no `root`, the one of `name`."""
-        if root is not None:
-            subfolder = None if outputs is None else os.fspath(outputs)
-            workspace = registry.open_or_create(
-                self._ctx, _absolute(root), name=name, goal=goal, outputs=subfolder, force=force
-            )
-        elif name is not None:
-            workspace = registry.named(self._ctx, name)
-            registry.set_goal(self._ctx, workspace.quest_id, goal)
-        else:
-            raise InvalidInput("Give a quest's folder or its name.")
-        return Quest(self._ctx, workspace)
+        """Open the quest at `root` or of `name`. With a `root` or a `sandbox`, make it if new."""
+        folder = None if root is None else _absolute(root)
+        subfolder = None if outputs is None else os.fspath(outputs)
+        wanted = making.Wanted(folder, name, goal, subfolder, sandbox, force)
+        return Quest(self._ctx, making.open_or_create(self._ctx, wanted))
 
     def find(self, folder: Folder = ".") -> Quest:
         """The quest and workspace that hold `folder`."""
-        return Quest(self._ctx, registry.holding(self._ctx, _absolute(folder)))
+        return Quest(self._ctx, finding.holding(self._ctx, _absolute(folder)))
 
     def quests(self) -> list[QuestOverview]:
         """All quests, latest activity first."""
@@ -77,7 +75,7 @@ class Ledger:
 
     def remove(self, name: str) -> None:
         """Remove a quest and all its history. Its files stay."""
-        purging.remove_quest(self._ctx, registry.named(self._ctx, name).quest_id)
+        purging.remove_quest(self._ctx, finding.named(self._ctx, name).quest_id)
 
     def gc(self) -> Collected:
         """Remove objects that nothing names, and repack. No turn loses anything."""
@@ -89,22 +87,30 @@ class Ledger:
 
     def repoint(
         self,
-        folder: Folder,
+        folder: Folder = ".",
         *,
         name: str | None = None,
         workspace: str | None = None,
+        sandbox: str | None = None,
         force: bool = False,
     ) -> Quest:
-        """Say that a quest has moved to `folder`. Without `name`, its summary there says which."""
+        """Say that a quest has moved to `folder`, or its outputs to `sandbox`.
+
+        Without `name`, the summary in `folder` says which quest.
+        """
+        if sandbox is not None:
+            quest = self.quest(name=name) if name else self.find(folder)
+            main = finding.named(self._ctx, quest.name)
+            return Quest(self._ctx, moving.to_sandbox(self._ctx, main, sandbox, force=force))
         path = _absolute(folder)
         if name is None:
-            if not (found := registry.moved_here(self._ctx, path)):
+            if not (found := finding.moved_here(self._ctx, path)):
                 raise NotFound(f"Can't tell which quest moved to {path}. Name it with --quest.")
             name, path = found.name, found.new
-        moved = registry.named(self._ctx, name)
+        moved = finding.named(self._ctx, name)
         if workspace:
-            moved = registry.sibling(self._ctx, moved.quest_id, workspace)
-        registry.repoint(self._ctx, moved, path, force=force)
+            moved = finding.sibling(self._ctx, moved.quest_id, workspace)
+        moving.to_folder(self._ctx, moved, path, force=force)
         return self.find(path)
 
 

@@ -236,6 +236,7 @@ class Status(QuestOverview):
     """Where a quest stands, seen from one of its workspaces."""
 
     workspace: str
+    sandbox: str | None
     outputs: str
     branch: str
     head: str

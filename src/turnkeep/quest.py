@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from turnkeep import registry, tree
+from turnkeep import tree
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.feed.following import Follower
@@ -27,6 +27,7 @@ from turnkeep.model import (
     Turn,
     Version,
 )
+from turnkeep.registry import finding
 from turnkeep.store import artifacts, events, quests, workspaces
 from turnkeep.store.workspaces import MAIN, Workspace
 from turnkeep.tree import AnyPath
@@ -51,6 +52,11 @@ class Quest:
         return f"<Quest {self.name}>"
 
     @property
+    def sandbox(self) -> str | None:
+        """The URL of the sandbox that `folder` is in, if it is in one."""
+        return self._workspace().sandbox
+
+    @property
     def folder(self) -> Path:
         """Where this workspace's turns run."""
         return Path(self._workspace().path)
@@ -62,7 +68,7 @@ class Quest:
 
     def in_workspace(self, name: str) -> "Quest":
         """The same quest, seen from the workspace `name` whichever branch is active."""
-        return Quest(self._ctx, registry.sibling(self._ctx, self.id, name), pinned=True)
+        return Quest(self._ctx, finding.sibling(self._ctx, self.id, name), pinned=True)
 
     def active(self) -> "Quest":
         """The same quest, seen from the workspace that its records go to."""

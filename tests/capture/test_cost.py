@@ -26,9 +26,9 @@ def work(monkeypatch):
         done["listed"] += [frame[1] for frame in frames if frame[0] == "folder"]
         return iter(frames)
 
-    def noting_read(self, paths):
+    def noting_read(self, paths, seconds):
         done["read"] += paths
-        return read(self, paths)
+        return read(self, paths, seconds)
 
     monkeypatch.setattr(LocalFolder, "walk", noting_walk)
     monkeypatch.setattr(LocalFolder, "read", noting_read)

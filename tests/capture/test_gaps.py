@@ -254,11 +254,11 @@ def test_a_file_that_changes_while_read_is_retried_and_then_flagged(
 def test_a_file_that_vanishes_after_the_walk_is_absent(quest, root, monkeypatch, successor):
     read = LocalFolder.read
 
-    def vanish_then_read(self, paths):
+    def vanish_then_read(self, paths, seconds):
         (root / "temp").unlink()
         if successor:
             successor(root / "temp")
-        return read(self, paths)
+        return read(self, paths, seconds)
 
     monkeypatch.setattr(LocalFolder, "read", vanish_then_read)
     turn = turn_writing(quest, {"temp": "t", "kept": "k"})

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +32,13 @@ def mounted_tmpfs(folder, size="16m"):
         yield
     finally:
         subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def python38():
+    """The oldest Python that a sandbox may have."""
+    versions = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv", "versions")
+    found = next(versions.glob("3.8.*/bin/python3"), None) or shutil.which("python3.8")
+    return str(found or missing("Install Python 3.8, as python3.8 or with pyenv."))
 
 
 def git(folder, *arguments, input=None):

@@ -1,8 +1,6 @@
 """One turn around a command, which gets our standard streams and our terminal as they are."""
 
-import logging
 import math
-import os
 import queue
 import signal
 import subprocess
@@ -11,15 +9,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from turnkeep.agents import TURN_VARIABLE, orphans, terminal
-from turnkeep.errors import TurnkeepError
+from turnkeep.agents import orphans, terminal
+from turnkeep.agents.launching import Launch, launch
+from turnkeep.errors import SandboxUnavailable
 from turnkeep.model import Outcome
-from turnkeep.processes import Process
-from turnkeep.store import turns
 from turnkeep.turns.held import HeldTurn
 from turnkeep.turns.state import Ending, OpenTurn
-
-log = logging.getLogger("turnkeep")
 
 _SIGNALLED = {
     signal.SIGINT: Ending(Outcome.INTERRUPTED, exit_code=130),
@@ -37,7 +32,9 @@ def run(held: HeldTurn, argv: Sequence[str], *, deadline: float | None, cwd: str
     with ExitStack() as handlers, held:
         turn = held._started()
         handlers.enter_context(command.catching_signals())
-        turn.ending = command.run(turn, argv, deadline, cwd)
+        turn.ending = command.run(
+            turn, Launch(argv, cwd, math.inf if deadline is None else deadline)
+        )
     return turn.ending.exit_code or 0
 
 
@@ -60,34 +57,37 @@ class _Command:
             for number, handler in previous.items():
                 signal.signal(number, handler)
 
-    def run(
-        self, turn: OpenTurn, argv: Sequence[str], deadline: float | None, cwd: str | None
-    ) -> Ending:
-        mark = f"{turn.quest_id}:{turn.index}"
-        marks = f"{os.environ.get(TURN_VARIABLE, '')} {mark}".strip()
-        environment = {**os.environ, TURN_VARIABLE: marks, **({"PWD": cwd} if cwd else {})}
+    def run(self, turn: OpenTurn, what: Launch) -> Ending:
         put_modes_back = terminal.remember_modes()
         orphans.adopt()
         try:
-            # Descriptors that we were handed pass on too. Our own all close on exec.
-            process = subprocess.Popen(argv, cwd=cwd, env=environment, close_fds=False)
-        except OSError as error:
-            cause = f"Can't start {argv[0]}: {error.strerror}."
-            return Ending(Outcome.SANDBOX_ERROR, error=cause, exit_code=127)
-        agent = Process.local(process.pid)
+            agent = launch(turn, what)
+        except SandboxUnavailable as error:
+            return Ending(Outcome.SANDBOX_ERROR, error=str(error), exit_code=127)
 
         def stop() -> None:
-            if self._reasons or process.returncode is None:
-                self._stop(process, agent, mark, turn.slot.ctx.settings.stop_grace_seconds)
+            if self._reasons or agent.process.returncode is None:
+                interrupted = _SIGNALLED[signal.SIGINT]
+                agent.stop(
+                    interrupt=self._reasons[:1] == [interrupted],
+                    hurried=lambda: self._reasons.count(interrupted) > 1,
+                )
                 put_modes_back()
 
         turn.stop_agent = stop
         turn.slot.on_lost = lambda: self._ask_stop(_SLOT_LOST)
-        with suppress(TurnkeepError), turn.slot.fenced() as tx:
-            turns.update(tx, turn.quest_id, turn.index, agent=agent)
-        return self._wait(turn, process, math.inf if deadline is None else deadline)
+        self._wait(turn, agent.process, what.deadline)
+        code = agent.process.returncode
+        # A sandbox's terminal keeps Ctrl-C to itself, so the exit code is all that tells of it.
+        if code == 130 and turn.slot.workspace.sandbox and terminal.is_interactive():
+            self._ask_stop(_SIGNALLED[signal.SIGINT])
+        if self._reasons:
+            return self._reasons[0]
+        if code and (cause := agent.was_lost()):
+            return Ending(Outcome.SANDBOX_ERROR, error=cause, exit_code=127)
+        return ending_of(code)
 
-    def _wait(self, turn: OpenTurn, process: subprocess.Popen[bytes], seconds: float) -> Ending:
+    def _wait(self, turn: OpenTurn, process: subprocess.Popen[bytes], seconds: float) -> None:
         def reap() -> None:
             process.wait()
             self._wake.put(None)
@@ -103,31 +103,13 @@ class _Command:
             if turn.capturing.acquire(blocking=False):  # A refresh waits for children of its own.
                 orphans.reap(but=process.pid)
                 turn.capturing.release()
-        return self._reasons[0] if self._reasons else _ending(process.returncode)
 
     def _ask_stop(self, reason: Ending) -> None:
         self._reasons.append(reason)
         self._wake.put(None)
 
-    def _stop(
-        self, process: subprocess.Popen[bytes], agent: Process, mark: str, grace: float
-    ) -> None:
-        from turnkeep.agents.family import Family, wait_until
 
-        def hurried() -> bool:
-            return self._reasons.count(_SIGNALLED[signal.SIGINT]) > 1
-
-        family = Family(agent, mark)
-        if self._reasons[:1] == [_SIGNALLED[signal.SIGINT]]:
-            family.living()  # Note who is whose child while the parents still live.
-            if not terminal.is_ours():
-                family.signal(signal.SIGINT)
-            wait_until(lambda: hurried() or process.returncode is not None, grace)
-        if survivors := family.stop(grace, hurried):
-            log.warning("These processes could not be stopped: %s.", survivors)
-
-
-def _ending(returncode: int) -> Ending:
+def ending_of(returncode: int) -> Ending:
     if returncode < 0:
         cause = f"The command was killed by signal {-returncode} ({signal.strsignal(-returncode)})."
         return Ending(Outcome.FAILURE, error=cause, exit_code=128 - returncode)

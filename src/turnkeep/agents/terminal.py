@@ -18,6 +18,10 @@ def is_ours() -> bool:
         return False
 
 
+def is_interactive() -> bool:
+    return os.isatty(0) and os.isatty(1) and is_ours()
+
+
 def remember_modes() -> Callable[[], None]:
     """Returns a function that puts the modes back, for a full-screen program that we killed."""
     try:

@@ -12,7 +12,7 @@ from turnkeep.capture import manifest
 from turnkeep.capture.manifest import Seen
 from turnkeep.context import Context
 from turnkeep.model import Gap
-from turnkeep.sandboxes.protocol import Sandbox, Source
+from turnkeep.sandboxes.protocol import Files, Source
 from turnkeep.sandboxes.walker import VANISHED
 from turnkeep.store import forgotten
 from turnkeep.store.writer import MAX_CHUNK, ObjectWriter
@@ -50,7 +50,7 @@ class Ingest:
         self._deadline = time.monotonic() + seconds
         self._done = self._total = self._next_check = 0
 
-    def copy(self, sandbox: Sandbox, files: Mapping[str, Seen], held: Mapping[str, Entry]) -> None:
+    def copy(self, outputs: Files, files: Mapping[str, Seen], held: Mapping[str, Entry]) -> None:
         """Fill `copies` for every path in `files`. `held` has their earlier versions."""
         # Small files first, and those in walk order, which keeps a folder's files together.
         paths = sorted(files, key=lambda path: max(files[path].size, MAX_CHUNK))
@@ -60,7 +60,7 @@ class Ingest:
                 self._forgotten = forgotten.digests_by_size(tx)
         try:
             for _ in range(ATTEMPTS):
-                paths = paths and self._copy_once(sandbox, paths, files, held)
+                paths = paths and self._copy_once(outputs, paths, files, held)
         except _Stop as stop:
             for path in files.keys() - self.copies.keys():
                 self.copies[path] = Gap(path, str(stop))
@@ -70,14 +70,15 @@ class Ingest:
 
     def _copy_once(
         self,
-        sandbox: Sandbox,
+        outputs: Files,
         paths: list[str],
         seen: Mapping[str, Seen],
         held: Mapping[str, Entry],
     ) -> list[str]:
         """Returns the paths to read again."""
         again = []
-        with closing(sandbox.read(paths)) as sources:
+        seconds = max(self._deadline - time.monotonic(), 0)
+        with closing(outputs.read(paths, seconds)) as sources:
             for path, source in zip(paths, sources, strict=True):
                 try:
                     if isinstance(source, OSError):

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import fsdecode, fsencode
 from stat import S_IFDIR, S_IFLNK, S_IFMT, S_IFREG
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from turnkeep.sandboxes.walker import Frame, Stat
 
 _KINDS: dict[int, tree.Kind] = {S_IFREG: "file", S_IFLNK: "link", S_IFDIR: "folder"}
 _STAMP = struct.Struct("<IqQQQ")
+_MAX_NAME_LENGTH = 512
 _64_BITS = 2**64 - 1
 
 
@@ -117,9 +119,11 @@ def _children(folder: str, children: list[Frame]) -> dict[str, Seen]:
             len(seen) == len(children)
             and (not seen or (_is_path(text) and text.count("/") == len(seen) - 1))
             and all(
-                each.size >= 0 and (each.kind == "link") == isinstance(each.target, str)
+                each.size >= 0
+                and (_is_text(each.target or "\0") if each.kind == "link" else each.target is None)
                 for each in seen.values()
             )
+            and max(map(len, seen), default=0) <= _MAX_NAME_LENGTH
         )
     except (TypeError, ValueError, LookupError, OverflowError, struct.error):
         sound = False
@@ -129,7 +133,15 @@ def _children(folder: str, children: list[Frame]) -> dict[str, Seen]:
 
 
 def _is_path(path: str) -> bool:
-    return "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
+    return _is_text(path) and {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
+def _is_text(text: str) -> bool:
+    """Whether `text` is how some bytes are decoded. Two other texts could be one name on disk."""
+    try:
+        return "\0" not in text and (text.isascii() or fsdecode(fsencode(text)) == text)
+    except UnicodeError:
+        return False
 
 
 def _with_ancestors(paths: Iterable[str]) -> frozenset[str]:

@@ -1,7 +1,7 @@
 """The first half of a capture: walk, store the changed bytes, and work out what must change."""
 
 import math
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +14,7 @@ from turnkeep.capture.reconcile import Delta
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed
 from turnkeep.model import Gap
-from turnkeep.sandboxes.protocol import Sandbox
+from turnkeep.sandboxes.protocol import Files, Walk
 from turnkeep.sandboxes.walker import Request, Rule
 from turnkeep.store import entries, forgotten, quests, workspaces
 from turnkeep.store.packs import objects_folder
@@ -29,7 +29,7 @@ _Baseline = dict[str, dict[str, Entry]]
 class Scope:
     """Where and how hard a capture looks."""
 
-    sandbox: Sandbox
+    files: Files
     # The names of the generated summary.
     generated: Collection[str] = ()
     # Look at and under these paths alone.
@@ -57,15 +57,16 @@ class Findings:
 def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWriter) -> Findings:
     """Raises CaptureFailed unless the outputs could be seen. Changes no row of the index."""
     settings = ctx.settings
-    active_rules = rules_for(ctx, workspace, scope)
     limits = (settings.max_file_bytes, settings.max_quest_bytes, settings.max_depth)
-    fingerprint = sha256(ascii((active_rules, limits, classify.TYPES)).encode()).digest()
-    thorough = scope.rehash or fingerprint != workspace.fingerprint
-    with ctx.db.read() as tx:
-        signatures = {} if thorough else entries.load_signatures(tx, workspace.id)
-        quest = quests.get(tx, workspace.quest_id)
+    with scope.files.walking() as walk:
+        active_rules = _rules(ctx, workspace, scope, walk)
+        fingerprint = sha256(ascii((active_rules, limits, classify.TYPES)).encode()).digest()
+        thorough = scope.rehash or fingerprint != workspace.fingerprint
+        with ctx.db.read() as tx:
+            signatures = {} if thorough else entries.load_signatures(tx, workspace.id)
+            quest = quests.get(tx, workspace.quest_id)
+        seen = manifest.parse(walk.walk(_request(ctx, active_rules, signatures)))
 
-    seen = manifest.parse(scope.sandbox.walk(_request(ctx, active_rules, signatures)))
     if not scope.rehash:
         _refuse_empty_mount_point(workspace, seen)
     if scope.only is not None:
@@ -77,7 +78,7 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
     files = dict(reconcile.files_to_read(known, seen))
     seconds = settings.copy_seconds if scope.timed else math.inf
     ingest = Ingest(ctx, writer, quest_bytes=quest.stored_bytes, seconds=seconds)
-    ingest.copy(scope.sandbox, files, _among(baseline, files))
+    ingest.copy(scope.files, files, _among(baseline, files))
     writer.flush()
     _refuse_if_strict(ctx, ingest.unreadable)
 
@@ -100,14 +101,15 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
 
 
 def look_at(
-    ctx: Context, workspace: Workspace, scope: Scope, only: Container[str] | None = None
+    ctx: Context, workspace: Workspace, scope: Scope, only: Collection[str] | None = None
 ) -> Manifest:
     """What a capture would see now, of everything or of `only`, and why it would hide the rest."""
-    request = _request(ctx, rules_for(ctx, workspace, scope), {})
-    return manifest.parse(scope.sandbox.walk(request._replace(explain=True, only=only)))
+    with scope.files.walking() as walk:
+        request = _request(ctx, _rules(ctx, workspace, scope, walk), {})
+        return manifest.parse(walk.walk(request._replace(explain=True, only=only)))
 
 
-def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
+def _rules(ctx: Context, workspace: Workspace, scope: Scope, walk: Walk) -> list[Rule]:
     ledger = [ctx.settings.home, objects_folder(ctx.settings)]
     if ctx.db.file:
         ledger += (Path(f"{ctx.db.file}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
@@ -119,9 +121,9 @@ def rules_for(ctx: Context, workspace: Workspace, scope: Scope) -> list[Rule]:
     excluded = dict.fromkeys(scope.generated, rules.GENERATED) | {
         str(path.relative_to(workspace.outputs_path)): reason
         for path, reason in reasons.items()
-        if path.is_relative_to(workspace.outputs_path)
+        if path.is_relative_to(workspace.outputs_path) and not workspace.sandbox
     }
-    return rules.compile_rules(scope.sandbox.ignore_files(), excluded | purged)
+    return rules.compile_rules(walk.ignore_files(), excluded | purged)
 
 
 def _request(ctx: Context, active_rules: list[Rule], signatures: dict[str, str]) -> Request:
@@ -135,9 +137,14 @@ def _refuse_empty_mount_point(workspace: Workspace, seen: Manifest) -> None:
     top = seen.listings.get("")
     moved = workspace.device not in (None, seen.device)
     if moved and workspace.artifact_count and top and not top.children:
+        why = (
+            "in a new or restarted sandbox. `turnkeep restore TURN` brings the outputs back"
+            if workspace.sandbox
+            else "on another device, as if unmounted. Mount it"
+        )
         raise CaptureFailed(
-            f"{workspace.outputs_path} is empty and on another device, as if unmounted. "
-            "Mount it, or run `turnkeep sync --rehash` to record that its files are gone."
+            f"{workspace.outputs_path} is empty and {why}, or run `turnkeep sync --rehash` to "
+            "record that its files are gone."
         )
 
 

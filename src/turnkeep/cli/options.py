@@ -71,6 +71,8 @@ def in_outputs(quest: Quest, argument: str) -> str:
     A name may be given as turnkeep prints it, with escapes, unless it exists as it stands.
     """
     outputs = quest.outputs
+    if quest.sandbox:
+        return os.path.join(outputs, names.unescape(argument))
     base = here if (here := current_folder()) and here.is_relative_to(outputs) else outputs
     literal = os.path.join(base, argument)
     return literal if os.path.lexists(literal) else os.path.join(base, names.unescape(argument))

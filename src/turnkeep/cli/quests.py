@@ -12,6 +12,15 @@ from turnkeep.quest import Quest
 app = typer.Typer()
 
 Folder = Annotated[str, typer.Argument(metavar="[DIR]", help="The quest's root.")]
+SandboxUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--sandbox",
+        metavar="URL",
+        help="Where the outputs are: docker://CONTAINER/path, k8s://NAMESPACE/POD/path or "
+        "ssh://USER@HOST:PORT/path.",
+    ),
+]
 
 
 @app.command()
@@ -22,14 +31,17 @@ def init(
     outputs: Annotated[
         str | None, typer.Option(metavar="SUBDIR", help="Capture only this subfolder.")
     ] = None,
+    sandbox: SandboxUrl = None,
     force: Annotated[
         bool, typer.Option("--force", help="Even at /, at home, or where a quest has moved to.")
     ] = False,
     json: Json = False,
 ) -> None:
-    """Make a quest. Repeating this is harmless, and a new --goal replaces the old."""
+    """Make a quest. Repeating this is harmless, and a new --goal or --sandbox replaces the old."""
     with options.open_ledger() as ledger:
-        quest = ledger.quest(folder, name=name, goal=goal, outputs=outputs, force=force)
+        quest = ledger.quest(
+            folder, name=name, goal=goal, outputs=outputs, sandbox=sandbox, force=force
+        )
         quest.mend_summary()
         _say_where(quest, json)
 
@@ -60,14 +72,18 @@ def quests(json: Json = False) -> None:
 @app.command()
 def repoint(
     folder: Folder = ".",
+    sandbox: SandboxUrl = None,
     force: Annotated[bool, typer.Option("--force", help="Even to / or the home folder.")] = False,
     quest: QuestName = None,
     workspace: WorkspaceName = None,
     json: Json = False,
 ) -> None:
-    """Tell turnkeep that a quest's folder has moved. Its history goes on from there."""
+    """Tell turnkeep that a quest's folder or sandbox has moved. Its history goes on from there."""
     with options.open_ledger() as ledger:
-        _say_where(ledger.repoint(folder, name=quest, workspace=workspace, force=force), json)
+        moved = ledger.repoint(
+            folder, name=quest, workspace=workspace, sandbox=sandbox, force=force
+        )
+        _say_where(moved, json)
 
 
 def _say_where(quest: Quest, json: bool) -> None:
@@ -75,6 +91,7 @@ def _say_where(quest: Quest, json: bool) -> None:
     if json:
         output.as_json(now)
         return
-    output.line(f"The quest {now.name} keeps the outputs in {names.display(now.outputs)}.")
+    where = f", at {now.sandbox}" if now.sandbox else ""
+    output.line(f"The quest {now.name} keeps the outputs in {names.display(now.outputs)}{where}.")
     for note in now.notes:
         output.note(note)

@@ -35,7 +35,8 @@ def run(
     limit, patience = options.seconds(deadline), options.seconds(wait)
     with options.open_quest(quest, workspace, create=True) as opened:
         active = opened.active()
-        if not (folder := active.folder).is_dir():
+        folder = active.folder
+        if not (active.sandbox or folder.is_dir()):
             raise NotFound(
                 f"The workspace's folder {folder} is missing. Run `turnkeep repoint` if it moved, "
                 "or activate another branch."

@@ -116,6 +116,7 @@ def status(now: Status) -> None:
             ("goal", now.goal and names.one_line(now.goal, 300)),
             ("workspace", now.workspace),
             ("branch", now.branch + (f" (the head is {now.head})" * (now.head != now.branch))),
+            ("sandbox", now.sandbox),
             ("outputs", names.display(now.outputs)),
             ("summary", now.summary_path and names.display(now.summary_path)),
             ("last turn", f"{last.index}, {standing}: {changes_phrase(last)}" if last else "none"),

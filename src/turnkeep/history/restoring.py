@@ -1,23 +1,29 @@
 """Restore and undo. Neither displaces a byte that the ledger doesn't hold, and each is a turn."""
 
-import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from turnkeep import names, tree
 from turnkeep.capture import changes, survey
 from turnkeep.capture.rules import Hidden, is_routine
 from turnkeep.context import Context
-from turnkeep.errors import CaptureFailed, ContentUnavailable, NotFound, Refused, TurnkeepError
+from turnkeep.errors import (
+    CaptureFailed,
+    ContentUnavailable,
+    NotFound,
+    Refused,
+    SandboxUnavailable,
+    TurnkeepError,
+)
 from turnkeep.history import planning, reading, wishes
 from turnkeep.history.planning import Steps, Unknown
 from turnkeep.history.wishes import Wishes
 from turnkeep.journal import scopes, summary, summary_file
 from turnkeep.model import Gap, Outcome, Restoration
-from turnkeep.sandboxes.editing import Changed, Editor
-from turnkeep.sandboxes.local import LocalFolder
+from turnkeep.sandboxes.editing import Changed
+from turnkeep.sandboxes.protocol import Edits
 from turnkeep.store import captures, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
@@ -73,19 +79,20 @@ def _run(
     if not confirm(result) or not plan.steps:
         return result
     _check_objects(slot.ctx, plan)
+    files = scopes.of(slot.ctx, slot.workspace).files
     if bare:
         with _explaining("make", slot.workspace.outputs_path):
-            os.makedirs(slot.workspace.outputs_path, exist_ok=True)
+            files.make()
         healing.catch_up(slot, rehash=True, timed=False)
-    local = LocalFolder(slot.workspace.path, slot.workspace.outputs)
-    with local.open_folder(slot.workspace.outputs) as root:
-        editor = Editor(root, slot.check)
+    with files.editing(slot.check) as editor:
         _check_files(editor, plan)
         with life.running(slot, Brief("restore", prompt)) as turn:
             try:
                 done = _apply(slot, editor, plan)
             except TurnkeepError as error:
-                turn.ending = Ending(Outcome.FAILURE, error=str(error))
+                lost = isinstance(error, SandboxUnavailable)
+                outcome = Outcome.SANDBOX_ERROR if lost else Outcome.FAILURE
+                turn.ending = Ending(outcome, error=str(error))
                 raise
     return _restoration(slot, prompt, done, turn.index)
 
@@ -97,12 +104,9 @@ def _capture_first(slot: Slot) -> bool:
             with slot.fenced() as tx:
                 turns.update(tx, slot.workspace.quest_id, external, metadata=_OURS)
     except CaptureFailed as error:
-        path = slot.workspace.outputs_path
-        reachable = slot.workspace.host == slot.ctx.host and os.path.realpath(path) == path
-        if reachable and (
-            not os.path.lexists(path) or (os.path.isdir(path) and not os.listdir(path))
-        ):
-            return True
+        with suppress(CaptureFailed, OSError):
+            if scopes.of(slot.ctx, slot.workspace).files.is_bare():
+                return True
         raise Refused(
             f"Nothing was changed, because the capture before it failed. {error}"
         ) from None
@@ -120,18 +124,10 @@ def _plan(slot: Slot, wish: Callable[[Tx, Workspace], Wishes], *, bare: bool) ->
         now = Unknown(Hidden.from_json(None if bare else workspaces.rules(tx, workspace.id)), gaps)
     hidden = {}
     if not bare:
-        near = _ChildrenOf(wishes.folders(wanted))
+        near = {tree.join(folder, "") for folder in wishes.folders(wanted)}
         seen = survey.look_at(ctx, workspace, scopes.of(ctx, workspace), near)
         hidden = {at: why for at, why in seen.hidden.items() if not is_routine(at, why)}
     return planning.plan(wanted.transitions, now, wanted.then, hidden)
-
-
-@dataclass(frozen=True)
-class _ChildrenOf:
-    folders: Collection[str]
-
-    def __contains__(self, path: object) -> bool:
-        return tree.parent(str(path)) in self.folders
 
 
 def _check_objects(ctx: Context, plan: Steps) -> None:
@@ -156,7 +152,7 @@ def _refusing_without_content() -> Iterator[None]:
         raise Refused(f"Nothing was changed. {error}") from None
 
 
-def _check_files(editor: Editor, plan: Steps) -> None:
+def _check_files(editor: Edits, plan: Steps) -> None:
     for step in plan.steps:
         try:
             if step.before:
@@ -169,7 +165,7 @@ def _check_files(editor: Editor, plan: Steps) -> None:
             ) from None
 
 
-def _apply(slot: Slot, editor: Editor, plan: Steps) -> Steps:
+def _apply(slot: Slot, editor: Edits, plan: Steps) -> Steps:
     contents = reading.open_entries(slot.ctx, [step.after for step in plan.steps if step.after])
     done, left = [], dict(plan.left)
     for step in plan.steps:
@@ -188,7 +184,8 @@ def _apply(slot: Slot, editor: Editor, plan: Steps) -> Steps:
 @contextmanager
 def _summary_aside(slot: Slot, step: Transition) -> Iterator[None]:
     """Make way for someone's own SUMMARY.md, if the generated one has taken its place."""
-    if step.path != summary_file.NAME or step.before or slot.workspace.outputs:
+    elsewhere = slot.workspace.outputs or slot.workspace.sandbox
+    if step.path != summary_file.NAME or step.before or elsewhere:
         yield
         return
     with summary.locked(slot.ctx, slot.workspace.quest_id):

@@ -78,7 +78,7 @@ def _store_again(ctx: Context, found: list[Use]) -> set[bytes]:
             workspace = workspaces.get(tx, workspace_id)
         with suppress(CaptureFailed), ctx.objects.writer() as writer:
             ingest = Ingest(ctx, writer, quest_bytes=0, seconds=math.inf)
-            ingest.copy(scopes.of(ctx, workspace).sandbox, files, {})
+            ingest.copy(scopes.of(ctx, workspace).files, files, {})
             writer.flush()
     with ctx.db.read() as tx:
         return locations.known(tx, {use.digest for use in found})

@@ -67,6 +67,8 @@ def _add_worktree(
     ctx: Context, main: Workspace, head: Workspace, name: str, start: str | None
 ) -> Path:
     """Returns the new workspace's folder: the place of the quest's root in the new worktree."""
+    if main.sandbox:
+        raise InvalidInput("Branches are for a quest on this host, and this one is in a sandbox.")
     root = Path(main.path)
     checkout = repository.checkout_of(root) if main.host == ctx.host else None
     if checkout is None:

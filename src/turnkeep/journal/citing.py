@@ -51,7 +51,7 @@ def store(
     with ctx.db.read() as tx:
         quest_bytes = quests.get(tx, workspace.quest_id).stored_bytes
     ingest = Ingest(ctx, writer, quest_bytes=quest_bytes, seconds=math.inf)
-    ingest.copy(scopes.of(ctx, workspace).sandbox, files, {})
+    ingest.copy(scopes.of(ctx, workspace).files, files, {})
     stored, problems = [], {}
     for path in files:
         copy = ingest.copies[path]

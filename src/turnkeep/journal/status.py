@@ -32,6 +32,7 @@ def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
     return Status(
         **asdict(_overview(now.quest, target)),
         workspace=here.workspace.name,
+        sandbox=here.workspace.sandbox,
         outputs=here.workspace.outputs_path,
         branch=branches.branch,
         head=branches.head,

@@ -23,7 +23,7 @@ def adopt(ctx: Context, folder: Path, *, exactly: bool = False) -> Workspace | N
         for top in checkout.other_tops():
             with ctx.db.read() as tx:
                 main = workspaces.nearest(tx, ctx.host, [str(top / place)])
-            if main and main.name == MAIN:
+            if main and main.name == MAIN and not main.sandbox:
                 return register(
                     ctx, main, checkout.top / place, checkout.branch() or checkout.top.name
                 )
@@ -39,6 +39,5 @@ def register(ctx: Context, main: Workspace, folder: Path, name: str) -> Workspac
         stem = names.one_line(name, 200)
         candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         free = next(each for each in candidates if each not in taken)
-        return workspaces.add(
-            tx, main.quest_id, name=free, host=ctx.host, path=str(folder), outputs=main.outputs
-        )
+        at = workspaces.Location.local(ctx.host, folder)
+        return workspaces.add(tx, main.quest_id, name=free, at=at, outputs=main.outputs)

@@ -1,19 +1,21 @@
 """Changing files in a local folder: one at a time, atomically, and never through a link."""
 
+from __future__ import annotations
+
 import errno
 import hashlib
 import os
-import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from stat import S_IMODE, S_ISDIR, S_ISLNK, S_ISREG
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
-from turnkeep import tree
 from turnkeep.sandboxes import walker
-from turnkeep.tree import Entry
-from turnkeep.units import MIB
+from turnkeep.sandboxes.walker import MIB
+
+if TYPE_CHECKING:
+    from turnkeep.tree import Entry
 
 # One name, so that the next edit in a folder clears up after one that was killed.
 TEMPORARY = ".turnkeep-0.tmp"
@@ -71,12 +73,13 @@ class Editor:
 
     @contextmanager
     def _parent(self, path: str) -> Iterator[tuple[int, str]]:
+        above, name = os.path.split(path)
         try:
-            folder = walker.descend(self._root, tree.parent(path))
+            folder = walker.descend(self._root, above)
         except OSError as error:
             raise Changed if error.errno in walker.VANISHED else error from None
         try:
-            yield folder, tree.name(path)
+            yield folder, name
         finally:
             os.close(folder)
 
@@ -121,7 +124,8 @@ def _write(folder: int, name: str, content: BinaryIO, executable: bool) -> None:
             if S_ISREG(old := os.lstat(name, dir_fd=folder).st_mode):
                 mode = S_IMODE(old) & 0o666
                 os.fchmod(file.fileno(), mode | ((mode & 0o444) >> 2 | 0o100) * executable)
-        shutil.copyfileobj(content, file, MIB)
+        while data := content.read(MIB):
+            file.write(data)
 
 
 def _remove_folder(parent: int, name: str) -> None:

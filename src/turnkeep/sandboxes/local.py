@@ -1,15 +1,16 @@
-"""A workspace on this host, walked in this process."""
+"""A workspace's files, as seen by a process that is where they are."""
+
+from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 
-from turnkeep import tree
 from turnkeep.errors import CaptureFailed
 from turnkeep.sandboxes import walker
-from turnkeep.sandboxes.protocol import Source
-from turnkeep.units import MIB
+from turnkeep.sandboxes.editing import Editor
+from turnkeep.sandboxes.walker import MIB, OpenFile
 
 IGNORE_FILE = ".turnkeepignore"
 
@@ -19,12 +20,15 @@ class LocalFolder:
         self._path = path
         self._outputs = outputs
 
+    def walking(self) -> AbstractContextManager[LocalFolder]:
+        return nullcontext(self)
+
     def ignore_files(self) -> dict[str, bytes]:
         found = {}
         for folder, prefix in {"": self._outputs + "/", self._outputs: ""}.items():
-            with self.open_folder(folder) as fd:
+            with self._open(folder) as fd:
                 try:
-                    with closing(walker.OpenFile(fd, IGNORE_FILE)) as file:
+                    with closing(OpenFile(fd, IGNORE_FILE)) as file:
                         if file.stat[1] > MIB:
                             raise OSError(errno.EFBIG, "it is larger than 1 MiB")
                         found[prefix] = file.read(MIB)
@@ -35,19 +39,22 @@ class LocalFolder:
         return found
 
     def walk(self, request: walker.Request) -> Iterator[walker.Frame]:
-        with self.open_folder(self._outputs) as root:
+        with self._open(self._outputs) as root:
             yield from walker.walk(root, request)
 
-    def read(self, paths: Iterable[str]) -> Generator[Source | OSError, None, None]:
-        with self.open_folder(self._outputs) as root, ExitStack() as last_folder:
+    def read(
+        self, paths: Sequence[str], seconds: float
+    ) -> Generator[OpenFile | OSError, None, None]:
+        with self._open(self._outputs) as root, ExitStack() as last_folder:
             folder, fd = "", root
             for path in paths:
+                parent, _, name = path.rpartition("/")
                 try:
-                    if (parent := tree.parent(path)) != folder:
+                    if parent != folder:
                         folder, fd = parent, walker.descend(root, parent)
                         last_folder.close()
                         last_folder.callback(os.close, fd)
-                    file = walker.OpenFile(fd, tree.name(path))
+                    file = OpenFile(fd, name)
                 except OSError as error:
                     yield error
                     continue
@@ -57,7 +64,21 @@ class LocalFolder:
                     file.close()
 
     @contextmanager
-    def open_folder(self, relative: str) -> Iterator[int]:
+    def editing(self, may_write: Callable[[], object]) -> Iterator[Editor]:
+        with self._open(self._outputs) as root:
+            yield Editor(root, may_write)
+
+    def is_bare(self) -> bool:
+        path = os.path.normpath(os.path.join(self._path, self._outputs))
+        if os.path.realpath(path) != path:
+            return False
+        return not os.path.lexists(path) or (os.path.isdir(path) and not os.listdir(path))
+
+    def make(self) -> None:
+        os.makedirs(os.path.join(self._path, self._outputs), exist_ok=True)
+
+    @contextmanager
+    def _open(self, relative: str) -> Iterator[int]:
         with ExitStack() as stack:
             try:
                 top = walker.open_folder(self._path)

@@ -1,9 +1,25 @@
-"""What a capture needs from the place where a workspace's files are."""
+"""`Sandbox`, which a team may implement, and `Files`, which the rest of turnkeep builds on."""
 
-from collections.abc import Generator, Iterable, Iterator
-from typing import Protocol
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import BinaryIO, Protocol
 
 from turnkeep.sandboxes.walker import Frame, Request, Stat
+from turnkeep.tree import Entry
+
+
+class Sandbox(Protocol):
+    """A place where processes can be started. It needs `python3` (3.8 or later) and `timeout`."""
+
+    @property
+    def folder(self) -> str:
+        """The workspace's absolute path in the sandbox."""
+
+    def command(self, argv: Sequence[str], *, terminal: bool) -> Sequence[str]:
+        """The command on this host that runs `argv` there, with its streams and exit code.
+
+        With `terminal`, our streams are a terminal, and `argv` should get one too.
+        """
 
 
 class Source(Protocol):
@@ -15,11 +31,11 @@ class Source(Protocol):
         """Up to `size` bytes, and fewer only at the end."""
 
     def changed(self) -> bool:
-        """Whether the file has changed since it was opened."""
+        """Whether the file has changed since it was opened. Asked once it has been read."""
 
 
-class Sandbox(Protocol):
-    """Each method raises CaptureFailed if the outputs can't be reached at all."""
+class Walk(Protocol):
+    """One look at the outputs, in two steps: the rules come from the first."""
 
     def ignore_files(self) -> dict[str, bytes]:
         """Each `.turnkeepignore`, outermost first, by the path from its folder to the outputs."""
@@ -27,5 +43,30 @@ class Sandbox(Protocol):
     def walk(self, request: Request) -> Iterator[Frame]:
         """The walker's frames."""
 
-    def read(self, paths: Iterable[str]) -> Generator[Source | OSError, None, None]:
-        """For each path in turn, its file, or why it can't be opened."""
+
+class Edits(Protocol):
+    """As `editing.Editor`."""
+
+    def verify(self, path: str, expected: Entry | None) -> None: ...
+
+    def remove(self, expected: Entry) -> None: ...
+
+    def put(self, wanted: Entry, content: BinaryIO | None, expected: Entry | None) -> None: ...
+
+
+class Files(Protocol):
+    """A workspace's outputs. Each method raises CaptureFailed if they can't be reached at all."""
+
+    def walking(self) -> AbstractContextManager[Walk]: ...
+
+    def read(self, paths: Sequence[str], seconds: float) -> Generator[Source | OSError, None, None]:
+        """For each path, its file or why it can't be opened. The caller stops after `seconds`."""
+
+    def editing(self, may_write: Callable[[], object]) -> AbstractContextManager[Edits]:
+        """`may_write` is called just before each change, and raises to prevent it."""
+
+    def is_bare(self) -> bool:
+        """Whether the outputs are missing or empty, and no link is on the way to them."""
+
+    def make(self) -> None:
+        """Make the outputs folder, or raise OSError."""

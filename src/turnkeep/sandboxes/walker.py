@@ -23,7 +23,7 @@ import os
 import re
 import time
 from stat import S_IFDIR, S_IFMT, S_IFREG, S_ISDIR, S_ISLNK, S_ISREG
-from typing import Any, Container, Generator, Iterator, NamedTuple, Sequence, Tuple
+from typing import Any, Collection, Generator, Iterator, NamedTuple, Sequence, Tuple
 
 Frame = Tuple[Any, ...]
 # Mode, size, mtime and ctime in nanoseconds, inode.
@@ -31,6 +31,7 @@ Stat = Tuple[int, int, int, int, int]
 
 # File systems stamp coarsely, so a file stamped this recently can change again unnoticed.
 SETTLING_NS = 2_000_000_000
+MIB = 1024**2
 TOOL_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 # What opening a name without following links raises once it is no longer what was listed.
 VANISHED = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
@@ -59,8 +60,9 @@ class Request(NamedTuple):
     seconds: float
     # Report every hidden path, and not only the folders that no rule accounts for.
     explain: bool = False
-    # If given, look at these paths alone. The folders above each must be among them.
-    only: Container[str] | None = None
+    # If given, look at these paths alone. The folders above each must be among them. "a/b/" stands
+    # for all that is directly in that folder, and "" for all that is at the top.
+    only: Collection[str] | None = None
 
 
 class Matcher:
@@ -130,7 +132,7 @@ class _Walk:
 
     def folder(self, fd: int, path: str, names: list[str], depth: int) -> Iterator[Frame]:
         prefix = path + "/" if path else ""
-        if (only := self._request.only) is not None:
+        if (only := self._request.only) is not None and prefix not in only:
             names = [name for name in names if prefix + name in only]
         decided = self._decide(fd, prefix, names)
         hidden = {name for name, rule in decided.items() if rule.hides}

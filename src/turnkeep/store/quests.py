@@ -43,7 +43,7 @@ def lock_names(tx: Tx) -> None:
     tx.execute(sa.select(ledger).with_for_update())
 
 
-def add(tx: Tx, quest_id: str, *, name: str, goal: str | None, host: str, root: str) -> None:
+def add(tx: Tx, quest_id: str, *, name: str, goal: str | None, host: str, root: str | None) -> None:
     now = datetime.now(UTC)
     values = {"id": quest_id, "name": name, "goal": goal, "host": host, "root": root}
     tx.execute(sa.insert(quests), {**values, "created_at": now, "active_at": now})

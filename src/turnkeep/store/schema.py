@@ -126,7 +126,7 @@ workspaces = Table(
     _required("host", Text),
     _required("path", FilePath),
     _required("outputs", FilePath),
-    # A hash of host and path: a path may be longer than PostgreSQL can index.
+    # A hash of the host and folder that it is found by: a path may be too long to index.
     _required("place", LargeBinary),
     _required("last_capture", Integer, 0),
     _required("artifact_count", Integer, 0),

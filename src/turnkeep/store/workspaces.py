@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -20,6 +20,7 @@ class Workspace:
     id: int
     quest_id: str
     name: str
+    # Where `path` is: a host's name, or a sandbox's URL.
     host: str
     path: str
     outputs: str
@@ -28,6 +29,10 @@ class Workspace:
     fingerprint: bytes | None
     device: str | None
     capture_error: str | None
+
+    @property
+    def sandbox(self) -> str | None:
+        return self.host if "://" in self.host else None
 
     @property
     def outputs_path(self) -> str:
@@ -42,8 +47,19 @@ _ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).
 )
 
 
-def add(tx: Tx, quest_id: str, *, name: str, host: str, path: str, outputs: str) -> Workspace:
-    values = {"quest_id": quest_id, "name": name, "outputs": outputs, **_location(host, path)}
+class Location(NamedTuple):
+    host: str
+    path: str
+    # The host and folder by which `nearest` finds it. For a sandbox that is the quest's root.
+    found_at: tuple[str, str]
+
+    @classmethod
+    def local(cls, host: str, folder: os.PathLike[str]) -> "Location":
+        return cls(host, os.fspath(folder), (host, os.fspath(folder)))
+
+
+def add(tx: Tx, quest_id: str, *, name: str, at: Location, outputs: str) -> Workspace:
+    values = {"quest_id": quest_id, "name": name, "outputs": outputs, **_columns(at)}
     workspace_id = tx.execute(sa.insert(workspaces).returning(workspaces.c.id), values).scalar_one()
     tx.execute(sa.insert(slots), {"workspace_id": workspace_id})
     return get(tx, workspace_id)
@@ -67,10 +83,11 @@ def of_quest(tx: Tx, quest_id: str) -> list[Workspace]:
 
 
 def nearest(tx: Tx, host: str, paths: Sequence[str]) -> Workspace | None:
-    """Of the workspaces at any of `paths`, the one with the longest path."""
-    query = _SELECT.where(workspaces.c.place.in_([_place(host, path) for path in paths]))
-    found = (Workspace(*row) for row in tx.execute(query))
-    return max(found, key=lambda workspace: len(workspace.path), default=None)
+    """The workspace at the first of `paths` that has one."""
+    places = [_place(host, path) for path in paths]
+    rows = tx.execute(_SELECT.add_columns(workspaces.c.place).where(workspaces.c.place.in_(places)))
+    first = min(rows, key=lambda row: places.index(row.place), default=None)
+    return Workspace(*first[:-1]) if first else None
 
 
 def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:
@@ -83,12 +100,12 @@ def update(tx: Tx, workspace_id: int, **values: Any) -> None:
     tx.execute(sa.update(workspaces).where(workspaces.c.id == workspace_id), values)
 
 
-def move(tx: Tx, workspace_id: int, host: str, path: str) -> None:
-    update(tx, workspace_id, **_location(host, path), fingerprint=None, device=None)
+def move(tx: Tx, workspace_id: int, to: Location) -> None:
+    update(tx, workspace_id, **_columns(to), fingerprint=None)
 
 
-def _location(host: str, path: str) -> dict[str, Any]:
-    return {"host": host, "path": path, "place": _place(host, path)}
+def _columns(at: Location) -> dict[str, Any]:
+    return {"host": at.host, "path": at.path, "place": _place(*at.found_at)}
 
 
 def _place(host: str, path: str) -> bytes:

@@ -1,0 +1,150 @@
+"""A workspace in a sandbox. Each job starts the guest program there, and hangs up after it."""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
+
+from turnkeep import names
+from turnkeep.errors import CaptureFailed, SandboxUnavailable
+from turnkeep.sandboxes import wire
+from turnkeep.sandboxes.channel import PYTHON, Channel, source_of
+from turnkeep.sandboxes.editing import Changed
+from turnkeep.sandboxes.protocol import Sandbox, Source
+from turnkeep.sandboxes.replies import Replies, invalid
+from turnkeep.sandboxes.walker import Frame, Request
+from turnkeep.tree import Entry
+from turnkeep.units import MIB
+
+# The guest is silent while it hashes a file that is about to be replaced.
+_SLOWEST_HASHING = 10 * MIB
+
+
+class RemoteFolder:
+    def __init__(self, sandbox: Sandbox, url: str, outputs: str, seconds: float) -> None:
+        self._sandbox = sandbox
+        self._url = url
+        self._outputs = outputs
+        self._seconds = seconds
+
+    @contextmanager
+    def walking(self) -> Iterator["_Walk"]:
+        with self._job(self._seconds, "walk") as channel:
+            try:
+                yield _Walk(channel, ["", self._outputs + "/"])
+            except OSError as error:
+                raise CaptureFailed(f"Can't walk {self._url}: {error.strerror}.") from None
+
+    def read(self, paths: Sequence[str], seconds: float) -> Generator[Source | OSError, None, None]:
+        with self._job(seconds + self._seconds, "read", list(paths)) as channel:
+            replies = Replies(channel.read)
+            for _ in paths:
+                try:
+                    file = replies.file(
+                        lambda wanted: channel.write(wire.message("send" if wanted else "skip"))
+                    )
+                except OSError as error:
+                    yield error
+                    continue
+                yield file
+                with suppress(OSError):  # In a part that nobody wanted.
+                    file.finish()
+            replies.end(len(paths))
+
+    @contextmanager
+    def editing(self, may_write: Callable[[], object]) -> Iterator["_Edits"]:
+        with self._job(math.inf, "edit") as channel:
+            Replies(channel.read).answer()
+            yield _Edits(channel, may_write)
+
+    def is_bare(self) -> bool:
+        return self._ask("is_bare") is True
+
+    def make(self) -> None:
+        self._ask("make")
+
+    def command(
+        self, argv: Sequence[str], mark: str, seconds: float, *, terminal: bool, fed: bool
+    ) -> Sequence[str]:
+        """What runs `argv` in the folder. If `fed`, a line of JSON with variables comes first."""
+        if reason := self._ask("obstacle", self._sandbox.folder, argv[0]):
+            raise SandboxUnavailable(names.one_line(str(reason), 400))
+        alarm = str(math.ceil(seconds) if seconds < 2**31 - 1 else 0)
+        supervisor = (source_of("sandboxes.supervisor"), mark, self._sandbox.folder, alarm)
+        return self._sandbox.command([*PYTHON, *supervisor, "fed" * fed, *argv], terminal=terminal)
+
+    def is_running(self, mark: str) -> bool:
+        return self._ask("is_running", mark) is True
+
+    def stop(self, mark: str, *, interrupt: bool, grace: float) -> bool:
+        """Stop a command and all that it started. Returns whether none is left."""
+        return not self._ask("stop", mark, interrupt, grace, extra_seconds=2 * grace + 5)
+
+    def _ask(self, *job: object, extra_seconds: float = 0) -> Any:
+        with self._job(self._seconds + extra_seconds, *job) as channel:
+            channel.patience += extra_seconds
+            return Replies(channel.read).answer()
+
+    @contextmanager
+    def _job(self, seconds: float, *job: object) -> Iterator[Channel]:
+        with Channel(self._sandbox, self._url, seconds, self._seconds) as channel:
+            channel.write(wire.message(job[0], self._sandbox.folder, self._outputs, *job[1:]))
+            yield channel
+
+
+class _Walk:
+    def __init__(self, channel: Channel, prefixes: list[str]) -> None:
+        self._channel = channel
+        self._replies = Replies(channel.read)
+        self._ignore_files = self._replies.ignore_files(prefixes)
+
+    def ignore_files(self) -> dict[str, bytes]:
+        return self._ignore_files
+
+    def walk(self, request: Request) -> Iterator[Frame]:
+        only = None if request.only is None else list(request.only)
+        self._channel.write(wire.message(*request._replace(only=only)))
+        return self._replies.walk(request)
+
+
+class _Edits:
+    def __init__(self, channel: Channel, may_write: Callable[[], object]) -> None:
+        self._channel = channel
+        self._patience = channel.patience
+        self._may_write = may_write
+
+    def verify(self, path: str, expected: Entry | None) -> None:
+        self._send("verify", path, expected, None)
+        self._confirm(expected)
+
+    def remove(self, expected: Entry) -> None:
+        self._may_write()
+        self._send("remove", expected.path, expected, None)
+        self._confirm(expected)
+
+    def put(self, wanted: Entry, content: BinaryIO | None, expected: Entry | None) -> None:
+        self._may_write()
+        self._send("put", wanted.path, expected, wanted)
+        if content:
+            while data := content.read(MIB):
+                self._channel.write(wire.data(data))
+            self._may_write()
+            self._channel.write(wire.message("go"))
+        self._confirm(expected)
+
+    def _send(self, action: str, path: str, *entries: Entry | None) -> None:
+        fields = (
+            each and {**each._asdict(), "digest": each.digest.hex(), "stamp": None}
+            for each in entries
+        )
+        self._channel.write(wire.message(action, path, *fields))
+
+    def _confirm(self, expected: Entry | None) -> None:
+        hashed = expected.size if expected and expected.kind == "file" else 0
+        self._channel.patience = self._patience + hashed / _SLOWEST_HASHING
+        match Replies(self._channel.read).frame():
+            case ["changed"]:
+                raise Changed
+            case ["done", _]:
+                return
+        raise invalid("it is not an answer")
