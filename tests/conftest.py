@@ -1,10 +1,12 @@
 import os
+from contextlib import ExitStack, closing
 
 import hypothesis
 import pytest
 
 from tests.support import postgres
 from tests.support.command import Command
+from tests.support.server import Server, Viewer
 from turnkeep import Ledger
 
 hypothesis.settings.register_profile(
@@ -74,6 +76,32 @@ def turnkeep(root):
     """The installed command, run in the quest's root."""
     with Command(root) as command:
         yield command
+
+
+@pytest.fixture
+def serve(home):
+    """Starts a server, with any settings, on the ledger that the environment names then."""
+    with ExitStack() as stack:
+
+        def start(*arguments, **settings):
+            with Ledger() as ledger:
+                token = ledger.create_token(f"test-{len(ledger.tokens())}")
+            return stack.enter_context(Server(token, *arguments, **settings))
+
+        yield start
+
+
+@pytest.fixture
+def view():
+    with ExitStack() as stack:
+        yield lambda *where, **options: stack.enter_context(closing(Viewer(*where, **options)))
+
+
+@pytest.fixture
+def embedded(root):
+    """A quest on SQLite alone, for what no database has a part in."""
+    with Ledger() as ledger:
+        yield ledger.quest(root)
 
 
 @pytest.fixture

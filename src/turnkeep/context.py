@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from turnkeep.errors import LedgerUnavailable
 from turnkeep.feed.announcer import Announcer
+from turnkeep.feed.relay import Relay
 from turnkeep.sandboxes import urls
 from turnkeep.sandboxes.protocol import Sandbox
 from turnkeep.settings import Settings
@@ -18,8 +19,17 @@ from turnkeep.store.packs import PackFolder
 Progress = Callable[[int, int], object]
 
 
+@dataclass
+class Meters:
+    """What a server counts."""
+
+    turn_ended: Callable[[float], object] = lambda seconds: None
+    capture_failed: Callable[[], object] = lambda: None
+
+
 @dataclass(frozen=True)
 class Context:
+    id: str
     settings: Settings
     db: Database
     objects: Objects
@@ -27,7 +37,8 @@ class Context:
     host: str
     progress: Progress | None
     sandbox_kinds: urls.Kinds
-    announcer: Announcer = field(default_factory=Announcer)
+    announcer: Announcer
+    meters: Meters = field(default_factory=Meters)
 
     @classmethod
     def open(
@@ -44,19 +55,27 @@ class Context:
         db = Database(settings)
         try:
             ledger_id = migrate.prepare(db, settings)
+            relay = Relay(settings.redis_url, ledger_id) if settings.redis_url else None
         except BaseException:
             db.close()
             raise
         # An embedded ledger has one host, whatever a laptop calls itself on today's network.
         host = "" if db.file else settings.host_name or socket.gethostname()
         return cls(
+            ledger_id,
             settings,
             db,
             Objects(db, PackFolder.of(settings, ledger_id)),
             host,
             progress,
             sandbox_kinds,
+            Announcer(relay),
         )
+
+    def close(self) -> None:
+        self.db.close()
+        if self.announcer.relay:
+            self.announcer.relay.close()
 
     def sandbox_at(self, url: str) -> Sandbox:
         return urls.sandbox_at(url, self.sandbox_kinds)

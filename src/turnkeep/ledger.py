@@ -9,9 +9,9 @@ from turnkeep.context import Context, Progress
 from turnkeep.errors import InvalidInput, NotFound
 from turnkeep.history import purging, retention, verifying
 from turnkeep.journal import status
-from turnkeep.model import Collected, QuestOverview, Verification
+from turnkeep.model import Collected, QuestOverview, Token, Verification
 from turnkeep.quest import Quest
-from turnkeep.registry import finding, making, moving
+from turnkeep.registry import finding, making, moving, tokens
 from turnkeep.sandboxes.urls import Kinds
 
 Folder = str | os.PathLike[str]
@@ -42,7 +42,7 @@ class Ledger:
         self.close()
 
     def close(self) -> None:
-        self._ctx.db.close()
+        self._ctx.close()
 
     @property
     def shares_across_quests(self) -> bool:
@@ -84,6 +84,25 @@ class Ledger:
     def verify(self, *, objects_lost: bool = False) -> Verification:
         """Check every object and row, and store again what a workspace still has."""
         return verifying.verify(self._ctx, objects_lost=objects_lost)
+
+    def create_token(
+        self,
+        name: str,
+        *,
+        scope: str = "write",
+        quest: str | None = None,
+        seconds: float | None = None,
+    ) -> str:
+        """A new token for the server, for one quest or all. This is the only time it is shown."""
+        quest_id = None if quest is None else finding.named(self._ctx, quest).quest_id
+        return tokens.create(self._ctx, name, scope, quest_id, seconds)
+
+    def tokens(self) -> list[Token]:
+        return tokens.listed(self._ctx)
+
+    def revoke_token(self, name: str) -> None:
+        """End a token, its streams, and the read tokens that it minted."""
+        tokens.revoke(self._ctx, name)
 
     def repoint(
         self,

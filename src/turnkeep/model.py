@@ -12,6 +12,7 @@ from turnkeep import names
 TurnKind = Literal["agent", "external", "restore"]
 CaptureState = Literal["pending", "complete", "partial", "failed"]
 ChangeKind = Literal["added", "modified", "deleted", "renamed"]
+Scope = Literal["read", "write"]
 RecordKind = Literal[
     "decision",
     "run",
@@ -310,3 +311,14 @@ class Verification(Model):
     @property
     def sound(self) -> bool:
         return not (self.damaged or self.repaired or self.problems)
+
+
+@dataclass(frozen=True)
+class Token(Model):
+    """A token for the server, less its secret. With no `quest`, it is for all."""
+
+    name: str
+    scope: Scope
+    quest: str | None
+    created_at: datetime
+    expires_at: datetime | None

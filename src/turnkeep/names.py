@@ -8,9 +8,12 @@ as such an escape, so nearly every name stands for itself.
 import os
 import re
 from collections.abc import Sequence
+from typing import Any
 
 _LOOKS_ESCAPED = re.compile(rb"\\(?=x[0-9a-f]{2})")
 _ESCAPE = re.compile(rb"\\x([0-9a-f]{2})")
+# JSON can hold these surrogates, and no name can.
+_NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 # Controls, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -22,8 +25,15 @@ def escape(path: str) -> str:
 
 def unescape(text: str) -> str:
     """The path that `escape` or `display` wrote as `text`."""
-    raw = text.encode("utf-8", "surrogateescape")
+    raw = _NO_BYTE.sub("\ufffd", text).encode("utf-8", "surrogateescape")
     return os.fsdecode(_ESCAPE.sub(lambda match: bytes([int(match[1], 16)]), raw))
+
+
+def unescape_evidence(record: dict[str, Any]) -> dict[str, Any]:
+    """A record that came as JSON. What has the wrong form stays, to be named as a fault."""
+    if not isinstance(paths := record.get("evidence"), list):
+        return record
+    return record | {"evidence": [unescape(p) if isinstance(p, str) else p for p in paths]}
 
 
 def display(path: str) -> str:

@@ -27,7 +27,7 @@ from turnkeep.model import (
     Turn,
     Version,
 )
-from turnkeep.registry import finding
+from turnkeep.registry import finding, tokens
 from turnkeep.store import artifacts, events, quests, workspaces
 from turnkeep.store.workspaces import MAIN, Workspace
 from turnkeep.tree import AnyPath
@@ -163,17 +163,22 @@ class Quest:
 
     # Reading
 
-    def turns(self, *, limit: int | None = None) -> list[Turn]:
+    def turns(self, *, before: int | None = None, limit: int | None = None) -> list[Turn]:
         """The turns of all the quest's workspaces, newest first."""
-        return reading.log(self._ctx, self.id, _checked(limit))
+        return reading.log(self._ctx, self.id, _checked(limit), before)
 
     def get_turn(self, index: int) -> Turn:
         return reading.turn(self._ctx, self.id, index)
 
-    def artifacts(self, *, deleted: bool = False) -> list[Artifact]:
-        """The artifacts by name, with the deleted ones too if asked."""
+    def artifacts(
+        self, *, deleted: bool = False, after: str = "", limit: int | None = None
+    ) -> list[Artifact]:
+        """The artifacts by name, from past the name `after`, with the deleted ones if asked."""
         with self._ctx.db.read() as tx:
-            return artifacts.by_name(tx, workspaces.get(tx, self._workspace_id), deleted=deleted)
+            workspace = workspaces.get(tx, self._workspace_id)
+            return artifacts.by_name(
+                tx, workspace, deleted=deleted, after=after, limit=_checked(limit)
+            )
 
     def ignored(self) -> list[Ignored]:
         """What is hidden from captures now, and why."""
@@ -213,6 +218,10 @@ class Quest:
     def follow(self, *, after: int = 0) -> Follower:
         """The feed without end, for `for` or `async for`."""
         return Follower(self._ctx.db, self._ctx.announcer, self.id, after)
+
+    def read_token(self, seconds: float = 900) -> str:
+        """A short-lived token that reads this quest from the server, and may stand in a URL."""
+        return tokens.mint(self._ctx, self.id, seconds)
 
     def status(self) -> Status:
         now = status.status(self._ctx, self.id, self._workspace_id)

@@ -1,6 +1,7 @@
 """Settings: `turnkeep.toml` in the ledger's home, each key overridden by `TURNKEEP_<KEY>`."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 
 from turnkeep import units
 from turnkeep.errors import InvalidInput
-from turnkeep.units import GIB
+from turnkeep.units import GIB, MIB
 
 PREFIX = "TURNKEEP_"
 
@@ -51,6 +52,22 @@ def _url(*starts: str) -> Callable[[str], str]:
     return parse
 
 
+@dataclass(frozen=True)
+class _List:
+    """An array in the file, or values with commas between them in a variable."""
+
+    pattern: str
+    example: str
+
+    def __call__(self, given: object) -> tuple[str, ...]:
+        items = given if isinstance(given, list | tuple) else str(given).split(",")
+        values = tuple(text for item in items if (text := str(item).strip()))
+        for value in values:
+            if not re.fullmatch(self.pattern, value):
+                raise InvalidInput(f"{value!r} is not of the form {self.example}")
+        return values
+
+
 Count = Annotated[int, _whole_number]
 Period = Annotated[float, _period]
 Seconds = Annotated[float, units.parse_duration]
@@ -88,6 +105,19 @@ class Settings:
     busy_seconds: Period = 30
     capture_interval_seconds: Period = 600
     stop_grace_seconds: Seconds = 5
+    max_output_bytes: Size = 4 * MIB
+
+    allowed_folders: Annotated[tuple[str, ...], _List("[/~].*", "/abs/path")] = ()
+    allowed_sandboxes: Annotated[
+        tuple[str, ...], _List(r"[\w+.-]+://.+", "docker://user-*/work")
+    ] = ()
+    allowed_hosts: Annotated[tuple[str, ...], _List(r"[\w.*-]+", "ledger.example.com")] = ()
+    allowed_origins: Annotated[
+        tuple[str, ...], _List(r"https?://[^/*\s]+/?", "https://app.example.com")
+    ] = ()
+    max_body_bytes: Size = 2 * MIB
+    heartbeat_seconds: Period = 10
+    sweep_seconds: Period = 2
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
@@ -144,10 +174,13 @@ def _parse(key: str, value: object, origin: str) -> Any:
     if key not in _PARSERS:
         hint = f" Did you mean {nearest}?" if (nearest := _nearest(key)) else ""
         raise InvalidInput(f"Unknown setting {origin}.{hint}")
-    if not isinstance(value, str | int | float | os.PathLike):
-        raise InvalidInput(f"Bad value for {origin}: it must be a single value.")
+    parse = _PARSERS[key]
     try:
-        return _PARSERS[key](f"{value:.9f}" if isinstance(value, float) else str(value))
+        if isinstance(parse, _List):
+            return parse(value)
+        if not isinstance(value, str | int | float | os.PathLike):
+            raise InvalidInput("it must be a single value")
+        return parse(f"{value:.9f}" if isinstance(value, float) else str(value))
     except ValueError as error:
         raise InvalidInput(f"Bad value for {origin}: {error}.") from None
 

@@ -139,9 +139,7 @@ def _read(file: str) -> dict[str, Any]:
         raise InvalidInput(f"Can't read {where} as JSON: {error}.") from None
     if not isinstance(given, dict):
         raise InvalidInput(f"A record is one JSON object, and {where} holds something else.")
-    if isinstance(paths := given.get("evidence"), list):
-        given["evidence"] = [names.unescape(p) if isinstance(p, str) else p for p in paths]
-    return given
+    return names.unescape_evidence(given)
 
 
 def _pairs(flag: str, arguments: list[str] | None) -> list[tuple[str, str]]:

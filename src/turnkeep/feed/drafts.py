@@ -12,6 +12,10 @@ def turn_started(turn: Turn) -> Draft:
     return "turn_started", turn.to_json()
 
 
+def agent_output(turn_index: int, kind: str, text: str) -> Draft:
+    return "agent_output", {"turn_index": turn_index, "kind": kind, "text": text}
+
+
 def artifact(subject: Artifact) -> Draft:
     data = subject.to_json()
     data["artifact_type"] = data.pop("type")  # `type` is the event's own.

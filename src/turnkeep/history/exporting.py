@@ -1,14 +1,15 @@
 """The outputs as of a turn, as a new folder or a zip. It appears whole or not at all."""
 
+import io
 import os
 import secrets
 import shutil
 import zipfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from stat import S_IFDIR, S_IFLNK, S_IFREG
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 from turnkeep import names, tree
 from turnkeep.context import Context
@@ -20,7 +21,7 @@ from turnkeep.sandboxes.editing import Changed, Editor
 from turnkeep.store import captures, entries
 from turnkeep.store.workspaces import Workspace
 from turnkeep.tree import Entry
-from turnkeep.units import MIB
+from turnkeep.units import KIB, MIB
 
 _Contents = Iterable[tuple[Entry, BinaryIO | None]]
 _NOT_HELD = ("listed", "forgotten")
@@ -34,6 +35,33 @@ def export(
     paths: Collection[str],
 ) -> list[Gap]:
     """Returns the paths that are missing from the export, or may be older than the turn."""
+    contents, missing = _select(ctx, workspace, index, paths)
+    if isinstance(destination, Path):
+        _write_new(destination, contents)
+    else:
+        _zip(destination, contents)
+    return missing
+
+
+def zip_stream(
+    ctx: Context, workspace: Workspace, index: int | None, paths: Collection[str]
+) -> tuple[Iterator[bytes], list[Gap]]:
+    """A zip that is made as it is read, and the paths that are missing from it."""
+    contents, missing = _select(ctx, workspace, index, paths)
+
+    def chunks() -> Iterator[bytes]:
+        sink = _Sink()
+        for _ in _zipping(cast(BinaryIO, sink), contents):
+            if len(sink.data) >= 64 * KIB:
+                yield sink.take()
+        yield sink.take()
+
+    return chunks(), missing
+
+
+def _select(
+    ctx: Context, workspace: Workspace, index: int | None, paths: Collection[str]
+) -> tuple[_Contents, list[Gap]]:
     with ctx.db.read() as tx:
         if not (capture := reading.capture_as_of(tx, workspace, index)):
             raise NotFound("Nothing had been captured by then, so there is nothing to export.")
@@ -46,11 +74,8 @@ def export(
         if absent := set(paths) - {"", *(each.path for each in every)}:
             raise NotFound(f"The outputs had no {names.some(sorted(absent))} then.")
     contents = reading.open_entries(ctx, [e for e in every if e.content not in _NOT_HELD])
-    if isinstance(destination, Path):
-        _write_new(destination, contents)
-    else:
-        _zip(destination, contents)
-    return gaps + [Gap(each.path, "not stored") for each in every if each.content in _NOT_HELD]
+    unheld = [Gap(each.path, "not stored") for each in every if each.content in _NOT_HELD]
+    return contents, gaps + unheld
 
 
 def _write_new(path: Path, contents: _Contents) -> None:
@@ -91,6 +116,12 @@ def _fill(folder: Path, contents: _Contents) -> None:
 
 
 def _zip(file: BinaryIO, contents: _Contents) -> None:
+    for _ in _zipping(file, contents):
+        pass
+
+
+def _zipping(file: BinaryIO, contents: _Contents) -> Iterator[None]:
+    """Yields after each write."""
     with zipfile.ZipFile(file, "w") as archive:
         for entry, content in contents:
             info = _Member(entry.path + "/" * (entry.kind == "folder"))
@@ -98,10 +129,26 @@ def _zip(file: BinaryIO, contents: _Contents) -> None:
                 info.external_attr = (S_IFREG | (0o755 if entry.executable else 0o644)) << 16
                 info.compress_type, info.file_size = zipfile.ZIP_DEFLATED, entry.size
                 with archive.open(info, "w") as member:
-                    shutil.copyfileobj(content, member, MIB)
+                    while data := content.read(MIB):
+                        member.write(data)
+                        yield
             else:
                 info.external_attr = (S_IFLNK | 0o777 if entry.target else S_IFDIR | 0o755) << 16
                 archive.writestr(info, os.fsencode(entry.target or ""))
+            yield
+
+
+class _Sink(io.RawIOBase):
+    def __init__(self) -> None:
+        self.data = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.data += data
+        return len(data)
+
+    def take(self) -> bytes:
+        data, self.data = self.data, bytearray()
+        return bytes(data)
 
 
 class _Member(zipfile.ZipInfo):

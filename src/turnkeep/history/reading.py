@@ -33,9 +33,10 @@ def turn(ctx: Context, quest_id: str, index: int) -> Turn:
         return with_changes(ctx, quest_id, turns.get(tx, quest_id, index))
 
 
-def log(ctx: Context, quest_id: str, limit: int | None) -> list[Turn]:
+def log(ctx: Context, quest_id: str, limit: int | None, before: int | None) -> list[Turn]:
     with ctx.db.read() as tx:
-        return [with_changes(ctx, quest_id, each) for each in turns.of_quest(tx, quest_id, limit)]
+        found = turns.of_quest(tx, quest_id, limit, before)
+    return [with_changes(ctx, quest_id, each) for each in found]
 
 
 def versions(ctx: Context, workspace: Workspace, path: str, limit: int | None) -> list[Version]:
@@ -88,6 +89,13 @@ def capture_as_of(tx: Tx, workspace: Workspace, index: int | None) -> int:
 
 
 def open_file(ctx: Context, workspace: Workspace, path: str, index: int | None) -> BinaryIO:
+    entry = entry_at(ctx, workspace, path, index)
+    if entry.kind == "folder":
+        raise InvalidInput(f"{names.display(path or '.')} is a folder; name a file in it.")
+    return open_entry(ctx, entry)
+
+
+def entry_at(ctx: Context, workspace: Workspace, path: str, index: int | None) -> Entry:
     with ctx.db.read() as tx:
         capture = capture_as_of(tx, workspace, index)
         entry = entries.at(tx, workspace.id, path, capture)
@@ -100,9 +108,7 @@ def open_file(ctx: Context, workspace: Workspace, path: str, index: int | None) 
     if entry is None and path:
         why = f" It could not be captured: {gap.reason}." if gap else ""
         raise NotFound(f"There is no {names.display(path)} in the outputs {when}.{why}")
-    if entry is None or entry.kind == "folder":
-        raise InvalidInput(f"{names.display(path or '.')} is a folder; name a file in it.")
-    return open_entry(ctx, entry)
+    return entry or Entry("", "folder", 0, b"")
 
 
 def open_evidence(ctx: Context, quest_id: str, record_id: str, path: AnyPath) -> BinaryIO:

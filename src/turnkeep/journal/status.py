@@ -1,6 +1,7 @@
 """A quest at a glance, alone or in the list of all."""
 
 from dataclasses import asdict
+from datetime import datetime
 
 from turnkeep.context import Context
 from turnkeep.journal import state, summary, summary_file
@@ -10,10 +11,18 @@ from turnkeep.store import garbage, quests
 from turnkeep.store.quests import QuestRow
 
 
-def overviews(ctx: Context) -> list[QuestOverview]:
+def overviews(
+    ctx: Context, limit: int | None = None, after: tuple[datetime, str] | None = None
+) -> list[QuestOverview]:
     with ctx.db.read() as tx:
-        rows = quests.by_activity(tx)
+        rows = quests.by_activity(tx, limit, after)
     return [_overview(row, _target(ctx, row)) for row in rows]
+
+
+def overview(ctx: Context, quest_id: str) -> QuestOverview:
+    with ctx.db.read() as tx:
+        row = quests.get(tx, quest_id)
+    return _overview(row, _target(ctx, row))
 
 
 def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:

@@ -80,12 +80,12 @@ def locked(ctx: Context, quest_id: str) -> AbstractContextManager[None]:
 
 
 def _is_current(ctx: Context, quest: QuestRow, on_disk: summary_file.Marked) -> bool:
-    if on_disk.quest_id != quest.id or quest.last_seq - on_disk.seq not in (0, 1):
+    if on_disk.quest_id != quest.id or on_disk.seq > quest.last_seq:
         return False
-    with ctx.db.read() as tx:  # The report of an explicit refresh comes after it, and needs none.
-        return all(
-            is_refresh_report(each.data) for each in events.after(tx, quest.id, on_disk.seq, 1)
-        )
+    with ctx.db.read() as tx:
+        since = events.telling(tx, quest.id, on_disk.seq, 2)
+    # The report of an explicit refresh comes after it, and needs none.
+    return len(since) < 2 and all(is_refresh_report(each.data) for each in since)
 
 
 def _write(ctx: Context, quest_id: str, reason: str) -> None:

@@ -54,8 +54,7 @@ class Tools:
         # and name only some faults. It does read the lists and objects that come as JSON text.
         given = dict((ctx.request_context.params or {})["arguments"])
         given |= {"quest": None, "tags": tags, "metrics": metrics, "evidence": evidence}
-        if isinstance(evidence, list):
-            given["evidence"] = [names.unescape(p) if isinstance(p, str) else p for p in evidence]
+        given = names.unescape_evidence(given)
         filed = self._access.own(quest).record({k: v for k, v in given.items() if v is not None})
         return dict(replies.clipped(filed.to_json()))
 

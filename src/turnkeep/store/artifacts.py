@@ -71,10 +71,13 @@ def _name_among(tx: Tx, names: list[bytes]) -> sa.TextClause:
     return sa.text(sql).bindparams(names=array.encode("latin-1"))
 
 
-def by_name(tx: Tx, workspace: Workspace, *, deleted: bool) -> list[Artifact]:
-    states = ["present", "deleted"] if deleted else ["present"]
-    query = _select(workspace).where(artifacts.c.state.in_(states)).order_by(artifacts.c.name)
-    return _artifacts(tx, workspace, query)
+def by_name(
+    tx: Tx, workspace: Workspace, *, deleted: bool, after: str = "", limit: int | None = None
+) -> list[Artifact]:
+    # Not `=`, for which SQLite would take the index by state, and sort all the rest.
+    unwanted = ["hidden"] if deleted else ["hidden", "deleted"]
+    query = _select(workspace).where(artifacts.c.state.not_in(unwanted), artifacts.c.name > after)
+    return _artifacts(tx, workspace, query.order_by(artifacts.c.name).limit(limit))
 
 
 def newest(tx: Tx, workspace: Workspace, limit: int) -> list[Artifact]:

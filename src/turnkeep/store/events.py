@@ -1,7 +1,9 @@
 """The feed's rows."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import accumulate
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +14,8 @@ from turnkeep.store.database import Tx
 from turnkeep.store.schema import events
 
 Draft = tuple[str, Mapping[str, Any]]
+
+_PAGE_EVENTS = 500
 
 
 def append(tx: Tx, quest_id: str, drafts: Sequence[Draft]) -> int:
@@ -27,9 +31,25 @@ def append(tx: Tx, quest_id: str, drafts: Sequence[Draft]) -> int:
 
 
 def after(tx: Tx, quest_id: str, seq: int, limit: int | None) -> list[Event]:
-    query = (
-        sa.select(events.c.seq, events.c.type, events.c.at, events.c.data)
+    return [Event(*row) for row in tx.execute(_after(quest_id, seq).limit(limit))]
+
+
+def page(tx: Tx, quest_id: str, seq: int, room: int) -> list[Event]:
+    """The events after `seq` that fit in about `room` bytes, and at least one if there is one."""
+    sizes = sa.select(sa.func.length(events.c.data)).order_by(events.c.seq).limit(_PAGE_EVENTS)
+    rows = tx.execute(sizes.where(events.c.quest_id == quest_id, events.c.seq > seq))
+    return after(tx, quest_id, seq, max(bisect_right(list(accumulate(rows.scalars())), room), 1))
+
+
+def telling(tx: Tx, quest_id: str, seq: int, limit: int) -> list[Event]:
+    """As `after`, less the agent's output, which changes nothing."""
+    query = _after(quest_id, seq).where(events.c.type != "agent_output")
+    return [Event(*row) for row in tx.execute(query.limit(limit))]
+
+
+def _after(quest_id: str, seq: int) -> sa.Select[*tuple[Any, ...]]:
+    return (
+        sa.select(*events.c["seq", "type", "at", "data"])
         .where(events.c.quest_id == quest_id, events.c.seq > min(seq, 2**63 - 1))
         .order_by(events.c.seq)
     )
-    return [Event(*row) for row in tx.execute(query.limit(limit))]

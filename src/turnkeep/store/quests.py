@@ -1,5 +1,6 @@
 """Quests and their counters."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
-from turnkeep.store.database import Tx
+from turnkeep.store.database import Tx, batches
 from turnkeep.store.schema import ledger, quests
 
 
@@ -65,9 +66,29 @@ def named(tx: Tx, name: str) -> QuestRow | None:
     return QuestRow(*row) if row else None
 
 
-def by_activity(tx: Tx) -> list[QuestRow]:
-    query = sa.select(quests).order_by(quests.c.active_at.desc())
-    return [QuestRow(*row) for row in tx.execute(query)]
+def by_activity(
+    tx: Tx, limit: int | None = None, after: tuple[datetime, str] | None = None
+) -> list[QuestRow]:
+    """Latest first. `after` is the time and id of the last one of the previous page."""
+    query = sa.select(quests).order_by(quests.c.active_at.desc(), quests.c.id)
+    if after:
+        later = sa.or_(quests.c.active_at < after[0], quests.c.id > after[1])
+        query = query.where(quests.c.active_at <= after[0], later)
+    return [QuestRow(*row) for row in tx.execute(query.limit(limit))]
+
+
+def rooted_and_active(tx: Tx, host: str, since: datetime, until: datetime) -> list[str]:
+    query = sa.select(quests.c.id).where(quests.c.host == host, quests.c.root.is_not(None))
+    return list(tx.execute(query.where(quests.c.active_at.between(since, until))).scalars())
+
+
+def last_seqs(tx: Tx, quest_ids: Collection[str]) -> dict[str, int]:
+    query = sa.select(quests.c.id, quests.c.last_seq)
+    return {
+        row.id: row.last_seq
+        for batch in batches(list(quest_ids))
+        for row in tx.execute(query.where(quests.c.id.in_(batch)))
+    }
 
 
 def update(tx: Tx, quest_id: str, **values: Any) -> None:

@@ -1,15 +1,9 @@
 """The tables. `docs/storage.md` explains them; a test holds that the migrations add up to them."""
 
-import json
-import os
-from datetime import UTC, datetime
-from typing import Any
-
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    Dialect,
     Double,
     ForeignKey,
     Index,
@@ -18,76 +12,12 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
-    TypeDecorator,
 )
 
-from turnkeep import names
+from turnkeep.store.columns import FilePath, Json, Moment, Prose, quest_id, required, workspace_id
 
 # The `until` of an entry that is still current.
 CURRENT = 2**31 - 1
-
-
-class Prose(TypeDecorator[str]):
-    """Text from users and agents, which may hold what PostgreSQL refuses."""
-
-    impl = Text
-    cache_ok = True
-
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return None if value is None else names.storable(value)
-
-
-class FilePath(TypeDecorator[str]):
-    """A path, kept as the bytes that the file system knows it by."""
-
-    impl = LargeBinary
-    cache_ok = True
-
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else os.fsencode(value)
-
-    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else os.fsdecode(value)
-
-
-class Json(TypeDecorator[Any]):
-    """JSON as ASCII text, since `jsonb` refuses NUL and the surrogates of undecodable names."""
-
-    impl = Text
-    cache_ok = True
-
-    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
-        return None if value is None else json.dumps(value, separators=(",", ":"))
-
-    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else json.loads(value)
-
-
-class Moment(TypeDecorator[datetime]):
-    """A time, as seconds since 1970."""
-
-    impl = Double
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> float | None:
-        return None if value is None else value.timestamp()
-
-    def process_result_value(self, value: float | None, dialect: Dialect) -> datetime | None:
-        return None if value is None else datetime.fromtimestamp(value, UTC)
-
-
-def _required(name: str, type_: Any, default: object = None) -> Column[Any]:
-    return Column(name, type_, nullable=False, default=default)
-
-
-def _quest_id(*, primary_key: bool = True) -> Column[Any]:
-    owner = ForeignKey("quests.id", ondelete="CASCADE")
-    return Column("quest_id", Text, owner, nullable=False, primary_key=primary_key)
-
-
-def _workspace_id(*, primary_key: bool = True) -> Column[Any]:
-    owner = ForeignKey("workspaces.id", ondelete="CASCADE")
-    return Column("workspace_id", Integer, owner, nullable=False, primary_key=primary_key)
 
 
 # Only tables with no index but their key are WITHOUT ROWID. On any other, SQLite's planner prefers
@@ -101,15 +31,15 @@ quests = Table(
     "quests",
     metadata,
     Column("id", Text, primary_key=True),
-    _required("name", Prose),
+    required("name", Prose),
     Column("goal", Prose),
-    _required("host", Text),
+    required("host", Text),
     Column("root", FilePath),
-    _required("created_at", Moment),
-    _required("active_at", Moment),
-    _required("last_turn", Integer, 0),
-    _required("last_seq", BigInteger, 0),
-    _required("stored_bytes", BigInteger, 0),
+    required("created_at", Moment),
+    required("active_at", Moment),
+    required("last_turn", Integer, 0),
+    required("last_seq", BigInteger, 0),
+    required("stored_bytes", BigInteger, 0),
     Column("summary_error", Prose),
     Column("active_workspace_id", Integer),
     Column("head_workspace_id", Integer),
@@ -121,21 +51,24 @@ workspaces = Table(
     "workspaces",
     metadata,
     Column("id", Integer, primary_key=True),
-    _quest_id(primary_key=False),
-    _required("name", Prose),
-    _required("host", Text),
-    _required("path", FilePath),
-    _required("outputs", FilePath),
+    quest_id(primary_key=False),
+    required("name", Prose),
+    required("host", Text),
+    required("path", FilePath),
+    required("outputs", FilePath),
     # A hash of the host and folder that it is found by: a path may be too long to index.
-    _required("place", LargeBinary),
-    _required("last_capture", Integer, 0),
-    _required("artifact_count", Integer, 0),
+    required("place", LargeBinary),
+    required("last_capture", Integer, 0),
+    required("artifact_count", Integer, 0),
     # The rules and limits of the last capture, hashed, and the device that the outputs were on.
     Column("fingerprint", LargeBinary),
     Column("device", Text),
     # What the last walk hid, even if it found no change and so left no capture.
     Column("rules", Json),
     Column("capture_error", Prose),
+    # When a server should next capture here, by the database's clock: to heal, or during a turn.
+    Column("due_at", Double),
+    Index("workspaces_by_due", "due_at"),
     Index("workspaces_by_name", "quest_id", "name", unique=True),
     Index("workspaces_by_place", "place", unique=True),
     sqlite_autoincrement=True,
@@ -144,38 +77,43 @@ workspaces = Table(
 slots = Table(
     "slots",
     metadata,
-    _workspace_id(),
-    _required("token", BigInteger, 0),
+    workspace_id(),
+    required("token", BigInteger, 0),
     Column("holder", Json),
-    _required("capturing", Boolean, False),
+    required("capturing", Boolean, False),
     Column("expires_at", Double),
+    # The turn for which a caller over HTTP has the slot, and the caller's own lease.
+    Column("lent_to", Integer),
+    Column("lent_until", Double),
 )
 
 turns = Table(
     "turns",
     metadata,
-    _quest_id(),
+    quest_id(),
     Column("number", Integer, primary_key=True),
-    _workspace_id(primary_key=False),
-    _required("kind", Text),
+    workspace_id(primary_key=False),
+    required("kind", Text),
     Column("outcome", Text),
-    _required("capture", Text, "pending"),
+    required("capture", Text, "pending"),
     Column("capture_error", Prose),
-    _required("gaps", Json, ()),
-    _required("gap_count", Integer, 0),
+    required("gaps", Json, ()),
+    required("gap_count", Integer, 0),
     Column("uncertain", Prose),
-    _required("thinned", Boolean, False),
-    _required("warnings", Json, ()),
-    _required("change_counts", Json, {}),
+    required("thinned", Boolean, False),
+    required("warnings", Json, ()),
+    required("change_counts", Json, {}),
     Column("ref", Prose),
     Column("prompt", Prose),
     Column("message", Prose),
     Column("error", Prose),
     Column("exit_code", Integer),
-    _required("metadata", Json, {}),
+    required("metadata", Json, {}),
     Column("agent", Json),
-    _required("started_at", Moment),
+    required("started_at", Moment),
     Column("ended_at", Moment),
+    Column("output_bytes", Integer),
+    Index("turns_by_capture", "capture"),
     Index("turns_by_workspace", "workspace_id", "number"),
     Index("turns_by_ref", "workspace_id", "ref"),
 )
@@ -183,14 +121,14 @@ turns = Table(
 captures = Table(
     "captures",
     metadata,
-    _workspace_id(),
+    workspace_id(),
     Column("number", Integer, primary_key=True),
-    _required("turn_index", Integer),
-    _required("at", Moment),
-    _required("gaps", Json),
-    _required("rules", Json),
+    required("turn_index", Integer),
+    required("at", Moment),
+    required("gaps", Json),
+    required("rules", Json),
     # Paths that are new to the index, but may be old: the walk before this one hid them.
-    _required("revealed", Json),
+    required("revealed", Json),
     Index("captures_by_turn", "workspace_id", "turn_index", "number"),
 )
 
@@ -198,20 +136,20 @@ captures = Table(
 entries = Table(
     "entries",
     metadata,
-    _workspace_id(),
+    workspace_id(),
     Column("folder", LargeBinary, primary_key=True),
     Column("name", LargeBinary, primary_key=True),
     Column("since", Integer, primary_key=True),
-    _required("until", Integer),
-    _required("hidden", Boolean),
-    _required("path", LargeBinary),
-    _required("kind", Text),
-    _required("size", BigInteger),
-    _required("digest", LargeBinary),
-    _required("executable", Boolean),
+    required("until", Integer),
+    required("hidden", Boolean),
+    required("path", LargeBinary),
+    required("kind", Text),
+    required("size", BigInteger),
+    required("digest", LargeBinary),
+    required("executable", Boolean),
     Column("target", LargeBinary),
-    _required("content", Text),
-    _required("unstable", Boolean),
+    required("content", Text),
+    required("unstable", Boolean),
     Column("stamp", LargeBinary),
     Index("entries_by_start", "workspace_id", "since"),
     Index("entries_by_end", "workspace_id", "until", "folder", "name"),
@@ -220,38 +158,38 @@ entries = Table(
 signatures = Table(
     "signatures",
     metadata,
-    _workspace_id(),
+    workspace_id(),
     Column("folder", LargeBinary, primary_key=True),
-    _required("path", LargeBinary),
-    _required("signature", Text),
-    _required("capture", Integer),
+    required("path", LargeBinary),
+    required("signature", Text),
+    required("capture", Integer),
     sqlite_with_rowid=False,
 )
 
 artifacts = Table(
     "artifacts",
     metadata,
-    _workspace_id(),
+    workspace_id(),
     Column("name", FilePath, primary_key=True),
-    _required("state", Text),
-    _required("kind", Text),
-    _required("type", Text),
-    _required("version", Integer),
-    _required("turn_index", Integer),
-    _required("size", BigInteger),
-    _required("digest", LargeBinary),
-    _required("stored", Boolean),
+    required("state", Text),
+    required("kind", Text),
+    required("type", Text),
+    required("version", Integer),
+    required("turn_index", Integer),
+    required("size", BigInteger),
+    required("digest", LargeBinary),
+    required("stored", Boolean),
     Index("artifacts_by_turn", "workspace_id", "state", "turn_index", "name"),
 )
 
 events = Table(
     "events",
     metadata,
-    _quest_id(),
+    quest_id(),
     Column("seq", BigInteger, primary_key=True),
-    _required("type", Text),
-    _required("at", Moment),
-    _required("data", Json),
+    required("type", Text),
+    required("at", Moment),
+    required("data", Json),
 )
 
 # The full-text index on `words` differs by database, and is in the migration alone.
@@ -259,20 +197,20 @@ records = Table(
     "records",
     metadata,
     Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    _quest_id(primary_key=False),
-    _required("id", Prose),
-    _required("kind", Text),
-    _required("section", Text),
-    _required("ordinal", Integer),
-    _workspace_id(primary_key=False),
+    quest_id(primary_key=False),
+    required("id", Prose),
+    required("kind", Text),
+    required("section", Text),
+    required("ordinal", Integer),
+    workspace_id(primary_key=False),
     Column("turn_index", Integer),
     Column("branch", Prose),
-    _required("created_at", Moment),
+    required("created_at", Moment),
     Column("superseded_by", Text),
-    _required("fingerprint", LargeBinary),
-    _required("headline", Prose),
-    _required("content", Json),
-    _required("words", Text),
+    required("fingerprint", LargeBinary),
+    required("headline", Prose),
+    required("content", Json),
+    required("words", Text),
     Index("records_by_id", "quest_id", "id", unique=True),
     Index("records_in_order", "quest_id", "number"),
     Index("records_by_kind", "quest_id", "kind", "number"),
@@ -287,16 +225,16 @@ evidence = Table(
         "record", BigInteger, ForeignKey("records.number", ondelete="CASCADE"), primary_key=True
     ),
     Column("position", Integer, primary_key=True),
-    _required("quest_id", Text),
-    _required("workspace_id", Integer),
-    _required("place", LargeBinary),
-    _required("path", FilePath),
-    _required("digest", LargeBinary),
-    _required("size", BigInteger),
-    _required("stale", Boolean, False),
+    required("quest_id", Text),
+    required("workspace_id", Integer),
+    required("place", LargeBinary),
+    required("path", FilePath),
+    required("digest", LargeBinary),
+    required("size", BigInteger),
+    required("stale", Boolean, False),
     # Its record was superseded, so its staleness needs no attention.
-    _required("retired", Boolean, False),
-    _required("forgotten", Boolean, False),
+    required("retired", Boolean, False),
+    required("forgotten", Boolean, False),
     Column("unchecked_since", BigInteger),
     Index("evidence_by_path", "workspace_id", "place", "stale", "digest"),
     Index("evidence_to_check", "workspace_id", "unchecked_since"),
@@ -306,19 +244,35 @@ evidence = Table(
 forgotten = Table(
     "forgotten",
     metadata,
-    _quest_id(primary_key=False),
-    _required("path", FilePath),
-    _required("digest", LargeBinary),
-    _required("size", BigInteger),
+    quest_id(primary_key=False),
+    required("path", FilePath),
+    required("digest", LargeBinary),
+    required("size", BigInteger),
     Index("forgotten_by_quest", "quest_id"),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    # A short-lived token has no name, and ends with the one that minted it.
+    Column("name", Prose),
+    Column("parent", Text, ForeignKey("tokens.digest", ondelete="CASCADE")),
+    required("scope", Text),
+    Column("quest_id", Text, ForeignKey("quests.id", ondelete="CASCADE")),
+    required("created_at", Moment),
+    Column("expires_at", Moment),
+    Index("tokens_by_name", "name", unique=True),
+    Index("tokens_by_parent", "parent"),
+    Index("tokens_by_expiry", "expires_at"),
 )
 
 leases = Table(
     "leases",
     metadata,
     Column("id", Integer, primary_key=True),
-    _required("holder", Json),
-    _required("expires_at", Double),
+    required("holder", Json),
+    required("expires_at", Double),
     sqlite_autoincrement=True,
 )
 
@@ -326,9 +280,9 @@ packs = Table(
     "packs",
     metadata,
     Column("id", Integer, primary_key=True),
-    _required("name", Text),
-    _required("size", BigInteger),
-    _required("object_count", Integer),
+    required("name", Text),
+    required("size", BigInteger),
+    required("object_count", Integer),
     sqlite_autoincrement=True,
 )
 
@@ -337,16 +291,16 @@ objects = Table(
     "objects",
     metadata,
     Column("digest", LargeBinary, primary_key=True),
-    _required("size", BigInteger),
-    _required("lease", Integer),
+    required("size", BigInteger),
+    required("lease", Integer),
     Column("pack_id", Integer),
     Column("frame_offset", Integer),
     Column("frame_size", Integer),
     Column("start", Integer),
     # Its share of the frame's compressed bytes.
-    _required("weight", Integer),
+    required("weight", Integer),
     # Set by `verify`. The next writer that has these bytes stores them again.
-    _required("damaged", Boolean),
+    required("damaged", Boolean),
     sqlite_with_rowid=False,
 )
 
@@ -355,6 +309,6 @@ chunks = Table(
     metadata,
     Column("file", LargeBinary, primary_key=True),
     Column("position", BigInteger, primary_key=True),
-    _required("digest", LargeBinary),
+    required("digest", LargeBinary),
     sqlite_with_rowid=False,
 )

@@ -17,33 +17,35 @@ class SlotRow:
     holder: Process | None
     capturing: bool
     expired: bool
+    # The turn of a caller over HTTP. A server is the holder only while it works for that caller.
+    lent_to: int | None
 
     def is_free(self) -> bool:
-        return self.holder is None or self.expired or self.holder.is_dead()
+        return self.expired or (self.holder.is_dead() if self.holder else self.lent_to is None)
 
     def is_held(self) -> bool:
         """Whether someone is at work. A holder that is known to live needs no lease for that."""
-        return self.holder is not None and (self.holder.is_running() or not self.is_free())
+        return not self.is_free() or bool(self.holder and self.holder.is_running())
 
 
 def get(tx: Tx, workspace_id: int, *, lock: bool = False) -> SlotRow:
-    query = sa.select(
-        slots.c.token, slots.c.holder, slots.c.capturing, slots.c.expires_at < clock(tx)
-    ).where(slots.c.workspace_id == workspace_id)
+    expired = sa.func.coalesce(slots.c.expires_at, slots.c.lent_until) < clock(tx)
+    query = sa.select(*slots.c["token", "holder", "capturing"], expired, slots.c.lent_to)
+    query = query.where(slots.c.workspace_id == workspace_id)
     row = tx.execute(query.with_for_update() if lock else query).first()
     if row is None:
         raise NotFound("The quest has been removed from the ledger.")
-    token, holder, capturing, expired = row
-    return SlotRow(token, Process(*holder) if holder else None, capturing, bool(expired))
+    holder = Process(*row.holder) if row.holder else None
+    return SlotRow(row.token, holder, row.capturing, bool(row[3]), row.lent_to)
 
 
-def take(tx: Tx, workspace_id: int, holder: Process, seconds: float) -> int:
+def take(tx: Tx, workspace_id: int, holder: Process, seconds: float, lent_to: int | None) -> int:
     """Give the slot, which the caller has locked and found free, to `holder`; return its token."""
     query = (
         sa.update(slots)
         .where(slots.c.workspace_id == workspace_id)
         .values(token=slots.c.token + 1, expires_at=clock(tx) + seconds)
-        .values(holder=holder, capturing=True)
+        .values(holder=holder, capturing=True, lent_to=lent_to)
         .returning(slots.c.token)
     )
     return int(tx.execute(query).scalar_one())
@@ -53,12 +55,24 @@ def renew(tx: Tx, workspace_id: int, token: int, seconds: float) -> bool:
     return _update(tx, workspace_id, token, expires_at=clock(tx) + seconds)
 
 
+def lend(tx: Tx, workspace_id: int, token: int, index: int) -> None:
+    """Hand the slot on to a turn's caller. The old token can then neither renew nor release it."""
+    query = sa.update(slots).where(slots.c.workspace_id == workspace_id, slots.c.token == token)
+    unheld = {"holder": None, "capturing": False, "expires_at": None}
+    tx.execute(query.values(token=token + 1, lent_to=index, **unheld))
+
+
+def renew_loan(tx: Tx, workspace_id: int, index: int, seconds: float) -> bool:
+    query = sa.update(slots).where(slots.c.workspace_id == workspace_id, slots.c.lent_to == index)
+    return tx.execute(query.values(lent_until=clock(tx) + seconds)).rowcount == 1
+
+
 def set_capturing(tx: Tx, workspace_id: int, token: int, capturing: bool) -> None:
     _update(tx, workspace_id, token, capturing=capturing)
 
 
 def release(tx: Tx, workspace_id: int, token: int) -> None:
-    _update(tx, workspace_id, token, holder=None, capturing=False, expires_at=None)
+    _update(tx, workspace_id, token, holder=None, capturing=False, expires_at=None, lent_to=None)
 
 
 def _update(tx: Tx, workspace_id: int, token: int, **values: Any) -> bool:

@@ -59,8 +59,11 @@ def get(tx: Tx, quest_id: str, index: int) -> Turn:
     raise NotFound(f"There is no turn {index}: {known}.")
 
 
-def of_quest(tx: Tx, quest_id: str, limit: int | None) -> list[Turn]:
-    return _select(tx, _OF_QUEST.limit(limit), id=quest_id)
+def of_quest(tx: Tx, quest_id: str, limit: int | None, before: int | None = None) -> list[Turn]:
+    query = (
+        _OF_QUEST if before is None else _OF_QUEST.where(turns.c.number < min(before, 2**31 - 1))
+    )
+    return _select(tx, query.limit(limit), id=quest_id)
 
 
 def of_workspace(tx: Tx, workspace_id: int, limit: int | None) -> list[Turn]:
@@ -96,6 +99,10 @@ def with_ref(tx: Tx, workspace: Workspace, ref: str) -> Turn | None:
 def workspace_id(tx: Tx, quest_id: str, index: int) -> int:
     query = sa.select(turns.c.workspace_id).where(*_key(quest_id, index))
     return int(tx.execute(query).scalar_one())
+
+
+def output_bytes(tx: Tx, quest_id: str, index: int) -> int:
+    return tx.execute(sa.select(turns.c.output_bytes).where(*_key(quest_id, index))).scalar() or 0
 
 
 def agent(tx: Tx, quest_id: str, index: int) -> Process | None:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
-from turnkeep.store.database import Tx
-from turnkeep.store.schema import quests, slots, workspaces
+from turnkeep.store.database import Tx, clock
+from turnkeep.store.schema import quests, slots, turns, workspaces
 
 MAIN = "main"
 
@@ -33,6 +33,9 @@ class Workspace:
     @property
     def sandbox(self) -> str | None:
         return self.host if "://" in self.host else None
+
+    def is_reachable_from(self, host: str) -> bool:
+        return self.host == host or bool(self.sandbox)
 
     @property
     def outputs_path(self) -> str:
@@ -88,6 +91,20 @@ def nearest(tx: Tx, host: str, paths: Sequence[str]) -> Workspace | None:
     rows = tx.execute(_SELECT.add_columns(workspaces.c.place).where(workspaces.c.place.in_(places)))
     first = min(rows, key=lambda row: places.index(row.place), default=None)
     return Workspace(*first[:-1]) if first else None
+
+
+def unsettled(tx: Tx) -> dict[int, bool]:
+    """The workspaces that have an open turn or are due for a capture, and whether each is due."""
+    open_turns = tx.execute(sa.select(turns.c.workspace_id).where(turns.c.capture == "pending"))
+    # With the time as a value, since PostgreSQL's clock is volatile and would use no index.
+    now = tx.execute(sa.select(clock(tx))).scalar_one()
+    due = tx.execute(sa.select(workspaces.c.id).where(workspaces.c.due_at <= now))
+    return dict.fromkeys(open_turns.scalars(), False) | dict.fromkeys(due.scalars(), True)
+
+
+def set_due(tx: Tx, workspace_id: int, seconds: float | None) -> None:
+    due_at = None if seconds is None else clock(tx) + seconds
+    tx.execute(sa.update(workspaces).where(workspaces.c.id == workspace_id).values(due_at=due_at))
 
 
 def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from turnkeep.capture.publish import Credit, publish
 from turnkeep.capture.survey import Scope, survey
@@ -37,6 +38,7 @@ def capture(
         raise
     except Exception as error:
         log.debug("The capture failed.", exc_info=True)
+        slot.ctx.meters.capture_failed()
         with suppress(TurnkeepError):  # Without a database, healing finds the turn still pending.
             _record_failure(slot, credit, describe(error))
         raise CaptureFailed(describe(error)) from error
@@ -68,6 +70,11 @@ def _record_failure(slot: Slot, credit: Credit, reason: str) -> None:
     workspace = slot.workspace
     with slot.fenced() as tx:
         workspaces.update(tx, workspace.id, capture_error=reason)
+        if credit.turn and credit.moment != "during":
+            # Ever more rarely, since the sandbox of an old chat may be gone for good.
+            ended_at = turns.get(tx, workspace.quest_id, credit.turn).ended_at
+            age = (datetime.now(UTC) - ended_at).total_seconds() if ended_at else 0
+            workspaces.set_due(tx, workspace.id, max(age / 4, slot.ctx.settings.sweep_seconds))
         if credit.turn and credit.moment == "during":
             warning = f"A capture during the turn failed. {reason}"
             turns.warn(tx, workspace.quest_id, credit.turn, [warning])

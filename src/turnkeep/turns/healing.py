@@ -40,6 +40,7 @@ def close_orphan(slot: Slot) -> Turn | None:
             return turn
         reason = "The turn's holder died or lost the slot before its capture."
         turns.update(tx, quest_id, turn.index, capture="failed", capture_error=reason)
+        workspaces.set_due(tx, slot.workspace.id, 0)  # In case we die before the capture too.
         if turn.outcome is None:
             now = datetime.now(UTC)
             turns.update(tx, quest_id, turn.index, outcome=Outcome.ABANDONED, ended_at=now)

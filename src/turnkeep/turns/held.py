@@ -47,6 +47,10 @@ class HeldTurn:
         chosen = parse_outcome(outcome)
         turn.ending = replace(turn.ending, outcome=chosen, message=message, error=error)
 
+    def output(self, text: str) -> None:
+        """Add what the agent is saying to the feed, for those who watch."""
+        self._started().output.add("text", text)
+
     def snapshot(self) -> Turn:
         """All that the ledger knows of the turn."""
         return self._read_turn(self.index)

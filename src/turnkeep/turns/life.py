@@ -1,8 +1,9 @@
-"""A turn from start to end. Whoever runs a turn, and however it ends, it ends in `_exit`."""
+"""A turn from start to end. Whoever runs a turn, and however it ends, it ends in `end`."""
 
 import logging
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
@@ -13,8 +14,9 @@ from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed, SlotLost, TurnkeepError, describe
 from turnkeep.feed import drafts
 from turnkeep.journal import state, summary
-from turnkeep.model import Outcome
+from turnkeep.model import Outcome, Turn
 from turnkeep.store import events, turns
+from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing
 from turnkeep.turns.capturing import capture
 from turnkeep.turns.slot import Slot
@@ -26,14 +28,14 @@ log = logging.getLogger("turnkeep")
 @contextmanager
 def held(slot: Slot, brief: Brief) -> Iterator[OpenTurn]:
     """A turn that keeps the slot while the `with` block runs."""
-    with slot, running(slot, brief, doubt=_start_capture(slot)) as turn:
+    with slot, running(slot, brief, doubt=start_capture(slot)) as turn:
         yield turn
 
 
 @contextmanager
 def running(slot: Slot, brief: Brief, doubt: str | None = None) -> Iterator[OpenTurn]:
     """The turn itself, for a caller that has the slot and has made the start capture."""
-    turn = _begin(slot, brief, doubt)
+    turn = begin(slot, brief, doubt)
     try:
         summary.refresh(slot.ctx, turn.quest_id, f"turn {turn.index} started", turn.index)
         threading.Thread(target=_keep_capturing, args=[turn], daemon=True).start()
@@ -42,25 +44,23 @@ def running(slot: Slot, brief: Brief, doubt: str | None = None) -> Iterator[Open
         turn.ending = _ending_by(error, turn.ending)
         raise
     finally:
-        _exit(turn)
+        end(turn)
 
 
 def reconcile(ctx: Context, workspace_id: int, brief: Brief, ending: Ending) -> int:
     """A turn that is already over, and gets all that changed since the last capture."""
     with Slot.acquire(ctx, workspace_id) as slot:
         previous = healing.close_orphan(slot)
-        with ctx.db.read() as tx:
-            repeated = turns.with_ref(tx, slot.workspace, brief.ref) if brief.ref else None
-        if repeated:
-            if previous and previous.index == repeated.index and previous.capture != "complete":
-                with _best_effort("The capture failed again."):
+        if earlier := repeated(ctx, slot.workspace, brief):
+            if previous and previous.index == earlier.index and previous.capture != "complete":
+                with best_effort("The capture failed again."):
                     healing.heal(slot, previous)
-                summary.refresh(ctx, slot.workspace.quest_id, f"turn {repeated.index} healed")
-            return repeated.index
+                summary.refresh(ctx, slot.workspace.quest_id, f"turn {earlier.index} healed")
+            return earlier.index
         missed = previous and previous.capture == "failed"
         doubt = "it includes what the turn before it failed to capture" if missed else None
-        turn = _begin(slot, brief, doubt, ending)
-        _exit(turn)
+        turn = begin(slot, brief, doubt, ending)
+        end(turn)
         return turn.index
 
 
@@ -73,7 +73,13 @@ def sync(ctx: Context, workspace_id: int, *, rehash: bool, wait: float | None) -
             summary.refresh(ctx, slot.workspace.quest_id, "sync")
 
 
-def _start_capture(slot: Slot) -> str | None:
+def repeated(ctx: Context, workspace: Workspace, brief: Brief) -> Turn | None:
+    """The earlier turn with the same `ref`."""
+    with ctx.db.read() as tx:
+        return turns.with_ref(tx, workspace, brief.ref) if brief.ref else None
+
+
+def start_capture(slot: Slot) -> str | None:
     """Returns why the turn will be uncertain, if it will."""
     try:
         healing.catch_up(slot)
@@ -83,7 +89,7 @@ def _start_capture(slot: Slot) -> str | None:
     return None
 
 
-def _begin(slot: Slot, brief: Brief, doubt: str | None, ending: Ending | None = None) -> OpenTurn:
+def begin(slot: Slot, brief: Brief, doubt: str | None, ending: Ending | None = None) -> OpenTurn:
     quest_id = slot.workspace.quest_id
     with slot.fenced() as tx:
         slot.set_capturing(tx, ending is not None)
@@ -96,24 +102,34 @@ def _begin(slot: Slot, brief: Brief, doubt: str | None, ending: Ending | None = 
     return OpenTurn(slot, index, ending or Ending())
 
 
-def _exit(turn: OpenTurn) -> None:
+def end(turn: OpenTurn) -> None:
     """Stop the agent, commit the outcome, capture and announce, refresh the summary.
 
     The caller's `with slot` then releases. Nothing here may replace the turn's own exception.
     """
-    slot, index = turn.slot, turn.index
+    slot, index, began = turn.slot, turn.index, time.monotonic()
     turn.over.set()
-    with _best_effort("The agent could not be stopped."):
+    with best_effort("The agent could not be stopped."):
         turn.stop_agent()
     try:
-        with _best_effort(f"The outcome of turn {index} was not recorded."):
+        with best_effort("The agent's last output was not recorded."):
+            turn.output.close()
+        with best_effort(f"The outcome of turn {index} was not recorded."):
             _commit_outcome(turn)
-            with turn.capturing, _best_effort(f"The capture of turn {index} failed."):
+            with turn.capturing, best_effort(f"The capture of turn {index} failed."):
                 capture(slot, Credit(index, "end"))
+            _note_unannounced(turn)
     except SlotLost as error:
         log.warning("Turn %d was abandoned, and wrote nothing. %s", index, error)
     else:
         summary.refresh(slot.ctx, turn.quest_id, f"turn {index} ended", index)
+    slot.ctx.meters.turn_ended(time.monotonic() - began)
+
+
+def capture_during(slot: Slot, index: int) -> None:
+    with best_effort(f"A capture during turn {index} failed."):
+        capture(slot, Credit(index, "during"))
+    summary.refresh(slot.ctx, slot.workspace.quest_id, f"turn {index} is running", index)
 
 
 def _commit_outcome(turn: OpenTurn) -> None:
@@ -122,6 +138,12 @@ def _commit_outcome(turn: OpenTurn) -> None:
     with turn.slot.fenced() as tx:
         turn.slot.set_capturing(tx, True)
         turns.update(tx, turn.quest_id, turn.index, **asdict(ending), ended_at=datetime.now(UTC))
+
+
+def _note_unannounced(turn: OpenTurn) -> None:
+    if failure := turn.slot.ctx.announcer.failure:
+        with turn.slot.fenced() as tx:
+            turns.warn(tx, turn.quest_id, turn.index, [failure])
 
 
 def _ending_by(error: BaseException, so_far: Ending) -> Ending:
@@ -149,13 +171,11 @@ def _keep_capturing(turn: OpenTurn) -> None:
         while not turn.over.wait(interval):
             with turn.capturing:
                 if not turn.over.is_set():
-                    with _best_effort(f"A capture during turn {index} failed."):
-                        capture(slot, Credit(index, "during"))
-                    summary.refresh(slot.ctx, turn.quest_id, f"turn {index} is running", index)
+                    capture_during(slot, index)
 
 
 @contextmanager
-def _best_effort(what_happened: str) -> Iterator[None]:
+def best_effort(what_happened: str) -> Iterator[None]:
     try:
         yield
     except SlotLost:

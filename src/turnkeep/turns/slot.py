@@ -49,13 +49,27 @@ class Slot:
                 row = slots.get(tx, workspace_id, lock=True)
                 if row.is_free():
                     lease = ctx.settings.lease_seconds
-                    token = slots.take(tx, workspace_id, Process.local(), lease)
+                    token = slots.take(tx, workspace_id, Process.local(), lease, None)
                     return cls(ctx, workspaces.get(tx, workspace_id), token)
                 if give_up.is_set() or (patience <= 0 and not row.capturing):
                     raise _busy(tx, workspace_id, row)
             give_up.wait(_POLL_SECONDS)
             if not row.capturing:
                 patience -= time.monotonic() - began
+
+    @classmethod
+    def borrow(cls, ctx: Context, workspace_id: int, index: int) -> "Slot":
+        """Take back the slot that is lent to a turn's caller, to work for that turn."""
+        while True:
+            with ctx.db.write() as tx:
+                row = slots.get(tx, workspace_id, lock=True)
+                if row.lent_to != index:
+                    raise SlotLost(f"Turn {index} does not hold the slot.")
+                if row.holder is None or row.is_free():
+                    lease = ctx.settings.lease_seconds
+                    token = slots.take(tx, workspace_id, Process.local(), lease, index)
+                    return cls(ctx, workspaces.get(tx, workspace_id), token)
+            time.sleep(_POLL_SECONDS)
 
     def __enter__(self) -> Self:
         self._renewer.start()
@@ -77,6 +91,10 @@ class Slot:
             if slots.get(tx, self.workspace.id, lock=True).token != self._token:
                 raise SlotLost("Another turn took the slot after this one's lease ended.")
             yield tx
+
+    def lend(self, tx: Tx, index: int) -> None:
+        """Leave the slot to a turn's caller, under the caller's own lease."""
+        slots.lend(tx, self.workspace.id, self._token, index)
 
     def check(self) -> None:
         """Raise SlotLost unless the slot is still ours."""
@@ -102,7 +120,8 @@ class Slot:
 def _busy(tx: Tx, workspace_id: int, row: SlotRow) -> SlotBusy:
     turn = turns.latest(tx, workspace_id)
     what = f"turn {turn.index} is running" if turn and not turn.outcome else "it is held"
+    where = f"in {row.holder}" if row.holder else "for a caller over HTTP"
     return SlotBusy(
-        f"The workspace's slot is busy: {what} in {row.holder}. Try again when that ends, "
+        f"The workspace's slot is busy: {what} {where}. Try again when that ends, "
         "or wait longer (--wait, wait_seconds)."
     )

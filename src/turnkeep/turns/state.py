@@ -8,6 +8,7 @@ from typing import Any
 
 from turnkeep.errors import InvalidInput
 from turnkeep.model import Outcome, TurnKind
+from turnkeep.turns.output import Output
 from turnkeep.turns.slot import Slot
 from turnkeep.units import KIB
 
@@ -64,6 +65,10 @@ class OpenTurn:
     stop_agent: Callable[[], object] = lambda: None
     over: threading.Event = field(default_factory=threading.Event)
     capturing: threading.Lock = field(default_factory=threading.Lock)
+    output: Output = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.output = Output(self.slot, self.index)
 
     @property
     def quest_id(self) -> str:

@@ -1,0 +1,18 @@
+# Build from the top of the repository: docker build --file deploy/Dockerfile .
+FROM python:3.13-slim
+
+# Add docker or kubectl here for sandboxes of those kinds.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends openssh-client \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY pyproject.toml README.md /src/
+COPY src /src/src
+RUN pip install --no-cache-dir '/src[all]' \
+    && useradd --create-home turnkeep \
+    && install --directory --owner turnkeep /objects /work
+
+USER turnkeep
+EXPOSE 8737
+HEALTHCHECK CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8737/healthz')"]
+CMD ["turnkeep", "serve", "--host", "0.0.0.0"]

@@ -1,0 +1,82 @@
+"""The kinds of column that the schema is made of."""
+
+import json
+import os
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Text,
+    TypeDecorator,
+)
+
+from turnkeep import names
+
+
+class Prose(TypeDecorator[str]):
+    """Text from users and agents, which may hold what PostgreSQL refuses."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else names.storable(value)
+
+
+class FilePath(TypeDecorator[str]):
+    """A path, kept as the bytes that the file system knows it by."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else os.fsencode(value)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else os.fsdecode(value)
+
+
+class Json(TypeDecorator[Any]):
+    """JSON as ASCII text, since `jsonb` refuses NUL and the surrogates of undecodable names."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else json.dumps(value, separators=(",", ":"))
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else json.loads(value)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time, as seconds since 1970."""
+
+    impl = Double
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> float | None:
+        return None if value is None else value.timestamp()
+
+    def process_result_value(self, value: float | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else datetime.fromtimestamp(value, UTC)
+
+
+def required(name: str, type_: Any, default: object = None) -> Column[Any]:
+    return Column(name, type_, nullable=False, default=default)
+
+
+def quest_id(*, primary_key: bool = True) -> Column[Any]:
+    owner = ForeignKey("quests.id", ondelete="CASCADE")
+    return Column("quest_id", Text, owner, nullable=False, primary_key=primary_key)
+
+
+def workspace_id(*, primary_key: bool = True) -> Column[Any]:
+    owner = ForeignKey("workspaces.id", ondelete="CASCADE")
+    return Column("workspace_id", Integer, owner, nullable=False, primary_key=primary_key)
