@@ -16,7 +16,7 @@ demo: setup
 	TURNKEEP_HOME="$${TURNKEEP_HOME:-$(CURDIR)/.venv/demo-ledger}" $(BIN)/turnkeep demo
 
 test: setup
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check .

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 import hypothesis
 import pytest
 
-from tests.support import postgres
+from tests.support import postgres, s3, stores
 from tests.support.command import Command
 from tests.support.server import Server, Viewer
 from turnkeep import Ledger
@@ -18,7 +18,7 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a ledger of its own, and none of the user's settings."""
-    for name in [name for name in os.environ if name.startswith(("TURNKEEP_", "GIT_"))]:
+    for name in [name for name in os.environ if name.startswith(("TURNKEEP_", "GIT_", "AWS_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TURNKEEP_HOME", str(tmp_path / "ledger"))
     monkeypatch.setenv("TURNKEEP_MIN_FREE_BYTES", "0")
@@ -41,6 +41,27 @@ def database(request, home, monkeypatch):
     return request.param
 
 
+@pytest.fixture(scope="session")
+def s3_server():
+    with s3.server() as server:
+        yield server
+
+
+@pytest.fixture
+def store(request, home, monkeypatch):
+    """Where the test's packs are: in the home, unless a mark from `stores` says otherwise."""
+    if getattr(request, "param", "folder") == "folder":
+        return stores.Folder(home)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    server = request.getfixturevalue("s3_server")
+    prefix = server.new_prefix()
+    monkeypatch.setenv("TURNKEEP_OBJECTS_URL", f"s3://{s3.BUCKET}/{prefix}")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", server.endpoint)
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", s3.KEY)
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", s3.SECRET)
+    return stores.Bucket(home, server, prefix)
+
+
 @pytest.fixture
 def root(tmp_path):
     (tmp_path / "work").mkdir()
@@ -48,7 +69,7 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def open_ledger(database):
+def open_ledger(database, store):
     """Opens the test's ledger, with any settings."""
     opened = []
 

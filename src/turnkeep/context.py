@@ -13,7 +13,7 @@ from turnkeep.settings import Settings
 from turnkeep.store import migrate
 from turnkeep.store.database import Database
 from turnkeep.store.objects import Objects
-from turnkeep.store.packs import PackFolder
+from turnkeep.store.packs import pack_store
 
 # Called with the bytes that a capture has copied, and the bytes that it has to copy in all.
 Progress = Callable[[int, int], object]
@@ -55,6 +55,7 @@ class Context:
         db = Database(settings)
         try:
             ledger_id = migrate.prepare(db, settings)
+            packs = pack_store(settings, ledger_id)
             relay = Relay(settings.redis_url, ledger_id) if settings.redis_url else None
         except BaseException:
             db.close()
@@ -65,7 +66,7 @@ class Context:
             ledger_id,
             settings,
             db,
-            Objects(db, PackFolder.of(settings, ledger_id)),
+            Objects(db, packs),
             host,
             progress,
             sandbox_kinds,

@@ -85,7 +85,8 @@ class Settings:
     redis_url: Annotated[str, _url("redis://", "rediss://", "unix://")] = field(
         default="", repr=False
     )
-    objects_url: Annotated[str, _url("/", "file:///")] = ""
+    objects_url: Annotated[str, _url("/", "file:///", "s3://")] = ""
+    s3_instance_role: Annotated[bool, _switch] = False
     host_name: Annotated[str, str] = ""
     read_visibility_mode: Annotated[str, _one_of("independent", "shared_across_quests")] = (
         "independent"

@@ -1,18 +1,17 @@
 """`gc`, `forget`, removing a quest, `verify`, and a full disk."""
 
 import errno
-import shutil
 import signal
 import threading
 from contextlib import contextmanager
 
 import pytest
 
-from tests.support.files import changes, noise, packs, stored_bytes, tree_of, turn_writing, write
+from tests.support.files import changes, noise, tree_of, turn_writing, write
 from tests.support.programs import mounted_tmpfs
+from tests.support.stores import on_every_store
 from turnkeep import ContentUnavailable, Ledger, Refused, TurnkeepError
 from turnkeep.capture import publish
-from turnkeep.store.packs import PackFolder
 from turnkeep.turns import capturing
 
 SECRET = noise("secret", 200)
@@ -34,11 +33,6 @@ def readable(quest, path):
     return found
 
 
-def holds(home, content):
-    """Noise doesn't compress, so a pack that has it has it in plain sight."""
-    return any(content in path.read_bytes() for path in home.rglob("*") if path.is_file())
-
-
 @pytest.mark.parametrize(
     ("policy", "kept", "logs_kept"),
     [
@@ -53,7 +47,8 @@ def holds(home, content):
         ({"paths": ["logs"], "keep_turns": 3}, 5, 3),
     ],
 )
-def test_gc_thins_what_it_is_asked_to_and_no_more(quest, ledger, home, policy, kept, logs_kept):
+@on_every_store
+def test_gc_thins_what_it_is_asked_to_and_no_more(quest, ledger, store, policy, kept, logs_kept):
     five_turns(quest)
     result = quest.gc(**policy)
 
@@ -61,11 +56,12 @@ def test_gc_thins_what_it_is_asked_to_and_no_more(quest, ledger, home, policy, k
     assert readable(quest, "logs/b") == list(range(6 - logs_kept, 6))
     assert readable(quest, "same") == [1, 2, 3, 4, 5]
     assert result.thinned_turns == tuple(range(1, 6 - logs_kept))
-    assert stored_bytes(home) == pytest.approx((kept + logs_kept) * 10_000, abs=200)
-    assert quest.status().stored_bytes == pytest.approx(stored_bytes(home), abs=200)
-    assert (len(packs(home)), ledger.verify().sound) == (1, True)
+    assert store.size() == pytest.approx((kept + logs_kept) * 10_000, abs=200)
+    assert quest.status().stored_bytes == pytest.approx(store.size(), abs=200)
+    assert (len(store.packs()), ledger.verify().sound) == (1, True)
 
 
+@on_every_store
 def test_gc_keeps_evidence_shared_chunks_and_other_quests(quest, ledger, tmp_path):
     large = noise(0, 3_000_000)
     other = ledger.quest(tmp_path / "other")
@@ -97,16 +93,18 @@ turnkeep.Ledger().quest(".").sync()
 """
 
 
-def test_gc_returns_the_space_of_killed_captures(quest, ledger, root, home, turnkeep):
+@on_every_store
+def test_gc_returns_the_space_of_killed_captures(quest, ledger, root, store, turnkeep):
     for packs_finished in range(3):
         write(root, {"large": noise(packs_finished, 14_000_000)})
         assert turnkeep.python(KILLED, packs_finished).wait() == -signal.SIGKILL
-    leaked = stored_bytes(home)
+    leaked = store.size()
 
     assert ledger.gc().freed_bytes == leaked > 20_000_000
-    assert (packs(home), ledger.verify().sound) == ([], True)
+    assert (store.packs(), ledger.verify().sound) == ([], True)
 
 
+@on_every_store
 def test_gc_between_a_capture_s_reuse_and_its_commit_loses_nothing(quest, ledger, monkeypatch):
     turn_writing(quest, {"a": noise(1)})
     turn_writing(quest, {"a": noise(2)})
@@ -125,6 +123,7 @@ def test_gc_between_a_capture_s_reuse_and_its_commit_loses_nothing(quest, ledger
     assert ledger.verify().sound
 
 
+@on_every_store
 def test_gc_racing_with_captures_that_reuse_its_victims_loses_nothing(quest, ledger):
     done, collections = threading.Event(), []
 
@@ -148,8 +147,9 @@ def test_gc_racing_with_captures_that_reuse_its_victims_loses_nothing(quest, led
     assert ledger.verify().sound
 
 
+@on_every_store
 def test_forget_purges_by_hash_under_every_name_and_as_evidence(
-    quest, ledger, root, home, tmp_path
+    quest, ledger, root, store, tmp_path
 ):
     other = ledger.quest(tmp_path / "other")
     turn_writing(quest, {"key.txt": SECRET, "copy": SECRET, "kept": noise(1)})
@@ -163,14 +163,14 @@ def test_forget_purges_by_hash_under_every_name_and_as_evidence(
         ("key.txt", (1, 2), ()),
         ("twin", (1,), ()),
     ]
-    assert holds(home, SECRET)
+    assert store.holds(SECRET)
 
     quest.forget("key.txt")
     for each in (quest, other):
         each.sync(rehash=True)
 
-    assert not holds(home, SECRET)
-    assert not holds(home, noise("second", 200))
+    assert not store.holds(SECRET)
+    assert not store.holds(noise("second", 200))
     assert {row.path: row.stored for row in quest.artifacts()} == {"copy": False, "kept": True}
     assert quest.read("kept") == noise(1)
     assert ((root / "copy").read_bytes(), ledger.verify().sound) == (SECRET, True)
@@ -182,7 +182,8 @@ def test_forget_purges_by_hash_under_every_name_and_as_evidence(
     assert other.read("twin") == noise("other", 200)
 
 
-def test_forgotten_content_stays_out_until_that_is_lifted(quest, root, home):
+@on_every_store
+def test_forgotten_content_stays_out_until_that_is_lifted(quest, root, store):
     large = noise("large", 3_000_000)
     turn_writing(quest, {".turnkeepignore": "!.env", ".env": large})
     write(root, {"copied before": large})
@@ -190,33 +191,35 @@ def test_forgotten_content_stays_out_until_that_is_lifted(quest, root, home):
     assert [each.path for each in quest.forget(".env")] == [".env", "copied before"]
     turn = turn_writing(quest, {"copied after": large})
     assert (changes(turn), "forget" in turn.warnings[0]) == ({"copied after": "added"}, True)
-    assert not holds(home, large[1000:1100])
+    assert not store.holds(large[1000:1100])
 
     quest.lift_forget(".env")
     quest.sync()
     assert quest.read(".env") == quest.read("copied after") == large
 
 
-def test_forget_fails_while_the_bytes_may_remain(quest, ledger, root, home):
+@on_every_store
+def test_forget_fails_while_the_bytes_may_remain(quest, ledger, root, store):
     turn_writing(quest, {"other": noise(1, 500_000), "key": SECRET})
     turn_writing(quest, {"other": ""})
-    (home / "objects").rename(home / "away")
+    taken = store.take_away()
     with pytest.raises(TurnkeepError, match="objects_url"):
         quest.forget("key")
-    (home / "away").rename(home / "objects")
+    store.put_back(taken)
 
-    pack = next(each for each in packs(home) if SECRET in each.read_bytes())
+    pack = next(each for each in store.packs() if SECRET in each.read_bytes())
     content = pack.read_bytes()
     pack.write_bytes(content[:250_000] + bytes(9) + content[250_009:])
     with pytest.raises(TurnkeepError, match="may still hold"):
         quest.forget("key")
     ledger.verify()
     ledger.gc()
-    assert not holds(home, SECRET)
+    assert not store.holds(SECRET)
     assert [each.path for each in ledger.verify().damaged] == ["other"]
 
 
-def test_removing_a_quest_leaves_its_files_and_other_quests(quest, ledger, root, home, tmp_path):
+@on_every_store
+def test_removing_a_quest_leaves_its_files_and_other_quests(quest, ledger, root, store, tmp_path):
     other = ledger.quest(tmp_path / "other")
     turn_writing(quest, {"own": SECRET, "shared": noise(1)})
     quest.record({"kind": "note", "title": "findme", "evidence": ["own"]})
@@ -224,18 +227,19 @@ def test_removing_a_quest_leaves_its_files_and_other_quests(quest, ledger, root,
 
     ledger.remove("work")
 
-    assert ([each.name for each in ledger.quests()], holds(home, SECRET)) == (["other"], False)
+    assert ([each.name for each in ledger.quests()], store.holds(SECRET)) == (["other"], False)
     assert sorted(path.name for path in root.iterdir()) == ["own", "shared"]
     assert (other.read("shared"), ledger.verify().sound) == (noise(1), True)
     assert ledger.quest(root).records(search="findme") == []
 
 
-def test_verify_names_what_is_damaged_and_stores_again_what_it_can(quest, ledger, home):
+@on_every_store
+def test_verify_names_what_is_damaged_and_stores_again_what_it_can(quest, ledger, store):
     files = {"old": noise(1), "still": noise(2), "large": noise(3, 2_000_000)}
     turn_writing(quest, files)
     turn_writing(quest, {"other": "x"})
     turn_writing(quest, {"old": "new"})
-    packs(home)[0].write_bytes(bytes(1000))
+    store.packs()[0].write_bytes(bytes(1000))
 
     found = ledger.verify()
 
@@ -251,12 +255,13 @@ def test_verify_names_what_is_damaged_and_stores_again_what_it_can(quest, ledger
     assert ledger.verify().sound
 
 
-def test_an_absent_store_is_replaced_only_when_declared_lost(quest, ledger, home):
+@on_every_store
+def test_an_absent_store_is_replaced_only_when_declared_lost(quest, ledger, store):
     turn_writing(quest, {"a": noise(1)})
-    shutil.rmtree(home / "objects")
+    store.take_away()
 
     assert "--objects-lost" in ledger.verify().problems[0]
-    assert not (home / "objects").exists()
+    assert not store.exists()
     assert ledger.verify(objects_lost=True).repaired
     assert quest.read("a") == noise(1)
 
@@ -308,18 +313,19 @@ def test_a_full_disk_gives_clear_errors_and_a_ledger_that_verifies(tmp_path, led
         assert (quest.outputs / "a").read_bytes() == noise(1)
 
 
-def test_a_gc_that_fails_half_way_can_be_run_again(quest, ledger, home, monkeypatch):
+@on_every_store
+def test_a_gc_that_fails_half_way_can_be_run_again(quest, ledger, store, monkeypatch):
     five_turns(quest)
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):  # noqa: PT012
-        broken.setattr(PackFolder, "delete", lambda *_: 1 / 0)
+        broken.setattr(ledger._ctx.objects.packs, "delete", lambda *_: 1 / 0)
         quest.gc(keep_turns=1)
 
     assert ledger.verify().sound
     ledger.gc()
-    assert stored_bytes(home) < 21_000
+    assert store.size() < 21_000
 
 
-def test_the_commands(turnkeep, root, home):
+def test_the_commands(turnkeep, root, store):
     turnkeep("init")
     for number in (1, 2):
         write(root, {"a": noise(number), "key": SECRET})
@@ -330,7 +336,7 @@ def test_the_commands(turnkeep, root, home):
     assert "key (work): turns 1-2" in turnkeep("forget", "key", code=1).stderr
     turnkeep("forget", "key", "--yes")
     assert "all sound" in turnkeep.text("verify")
-    packs(home)[0].write_bytes(b"")
+    store.packs()[0].write_bytes(b"")
     assert "stored again: a (work): turns 2-3" in turnkeep.text("verify", code=1)
     turnkeep("remove", "work", "--yes")
-    assert (turnkeep.json("quests"), packs(home)) == ([], [])
+    assert (turnkeep.json("quests"), store.packs()) == ([], [])

@@ -3,29 +3,32 @@ import random
 
 import pytest
 
-from tests.support.files import packs, stored_bytes, turn_writing
+from tests.support.files import packs, turn_writing
+from tests.support.stores import on_every_store
 from turnkeep import ContentUnavailable
 from turnkeep.store import locations, writer
 
 
-def test_small_files_share_a_pack_and_twins_are_stored_once(quest, home):
+@on_every_store
+def test_small_files_share_a_pack_and_twins_are_stored_once(quest, store):
     noise = random.Random(1).randbytes(10_000)
     turn_writing(quest, {f"a/{number}": noise for number in range(50)} | {"b": "b", "empty": ""})
     turn_writing(quest, {"again": noise})
 
-    assert len(packs(home)) == 1
-    assert quest.status().stored_bytes == stored_bytes(home) < 11_000
+    assert len(store.packs()) == 1
+    assert quest.status().stored_bytes == store.size() < 11_000
     assert [quest.read(path) for path in ("again", "b", "empty")] == [noise, b"b", b""]
 
 
-def test_an_append_or_insert_in_a_large_file_stores_little(quest, home, monkeypatch):
+@on_every_store
+def test_an_append_or_insert_in_a_large_file_stores_little(quest, store, monkeypatch):
     monkeypatch.setattr(writer, "PACK_BYTES", 2**22)
     original = random.Random(1).randbytes(20_000_000)
     versions = [original, original + b"appended", b"inserted" + original]
     for content in versions:
         turn_writing(quest, {"data.bin": content})
 
-    assert stored_bytes(home) < 22_500_000
+    assert store.size() < 22_500_000
     assert [quest.read("data.bin", turn=n) for n in (1, 2, 3)] == versions
     with quest.open("data.bin", turn=1) as stream:
         stream.seek(7_000_000)
@@ -33,6 +36,7 @@ def test_an_append_or_insert_in_a_large_file_stores_little(quest, home, monkeypa
         assert stream.seek(0, os.SEEK_END) == len(original)
 
 
+@on_every_store
 def test_sizes_around_the_chunk_limit_round_trip(quest):
     files = {str(extra): bytes(writer.MAX_CHUNK + extra) for extra in (-1, 0, 1, 2)}
     turn_writing(quest, files)
@@ -54,17 +58,21 @@ def test_a_pack_and_its_folder_are_synced_before_a_row_names_it(quest, home, mon
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-20] + bytes(20), lambda data: b"", None])
-def test_damage_is_an_error_and_never_wrong_bytes(quest, home, damage):
+@on_every_store
+def test_damage_is_an_error_and_never_wrong_bytes(quest, store, damage):
     turn_writing(quest, {"a.bin": random.Random(1).randbytes(1000)})
-    (pack,) = packs(home)
+    (pack,) = store.packs()
     pack.write_bytes(damage(pack.read_bytes())) if damage else pack.unlink()
 
     with pytest.raises(ContentUnavailable, match="damaged"):
         quest.read("a.bin")
 
 
-def test_a_ledger_whose_objects_are_elsewhere_does_not_claim_to_store(quest, open_ledger, tmp_path):
+@on_every_store
+def test_a_ledger_whose_objects_are_elsewhere_does_not_claim_to_store(
+    quest, open_ledger, store, tmp_path
+):
     turn_writing(quest, {"a": "same"})
-    astray = open_ledger(objects_url=tmp_path / "other").quest(tmp_path / "second")
+    astray = open_ledger(objects_url=f"{store.url}-other").quest(tmp_path / "second")
 
     assert "objects_url" in turn_writing(astray, {"b": "same"}).snapshot().capture_error

@@ -9,8 +9,9 @@ from turnkeep.context import Context
 from turnkeep.errors import InvalidInput, LedgerUnavailable
 from turnkeep.journal import summary
 from turnkeep.model import Collected
-from turnkeep.store import captures, garbage, holdings, locations, quests, turns, workspaces
+from turnkeep.store import captures, garbage, holdings, quests, turns, workspaces
 from turnkeep.store.database import Tx
+from turnkeep.store.packs import are_elsewhere
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ def collect(ctx: Context, thinned: Collection[int] = ()) -> Collected:
 
 
 def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
+    require_store(ctx)
     with ctx.db.read() as tx:
         kept_from = _captures(tx, quest_id, _first_kept(tx, quest_id, policy))
     thinned = []
@@ -52,9 +54,8 @@ def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
 
 
 def require_store(ctx: Context) -> None:
-    with ctx.db.read() as tx:
-        if not ctx.objects.packs.exists() and locations.any_sound(tx):
-            raise LedgerUnavailable(ctx.objects.packs.absence())
+    if are_elsewhere(ctx.db, ctx.objects.packs):
+        raise LedgerUnavailable(ctx.objects.packs.absence())
 
 
 def recount(ctx: Context, quest_id: str) -> None:

@@ -17,6 +17,7 @@ from turnkeep.model import Verification
 from turnkeep.store import artifacts, checks, entries, holdings, locations, quests, workspaces
 from turnkeep.store.database import Tx, batches
 from turnkeep.store.holdings import Use
+from turnkeep.store.packs import are_elsewhere
 from turnkeep.store.schema import CURRENT
 from turnkeep.store.workspaces import Workspace
 from turnkeep.tree import Entry
@@ -29,10 +30,9 @@ def verify(ctx: Context, *, objects_lost: bool) -> Verification:
         damaged |= holdings.missing(tx)
         found = holdings.uses(tx, damaged)
         problems = list(_inconsistencies(tx))
-        elsewhere = locations.any_sound(tx) and not ctx.objects.packs.exists()
     mended: set[bytes] = set()
     # A store that is wholly absent is more likely unmounted, or named wrongly, than lost.
-    if elsewhere and not objects_lost:
+    if are_elsewhere(ctx.db, ctx.objects.packs) and not objects_lost:
         problems.append(ctx.objects.packs.absence())
     else:
         with ctx.db.write() as tx:

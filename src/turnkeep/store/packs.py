@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 from turnkeep.errors import LedgerUnavailable
 from turnkeep.settings import Settings
+from turnkeep.store import locations
+from turnkeep.store.database import Database
 
 
 class PackStore(Protocol):
@@ -33,8 +35,25 @@ class PackStore(Protocol):
     def free_bytes(self) -> float: ...
 
 
+def pack_store(settings: Settings, ledger_id: str) -> PackStore:
+    if settings.objects_url.startswith("s3://"):
+        from turnkeep.store.bucket import PackBucket
+
+        return PackBucket(settings, ledger_id)
+    return PackFolder.of(settings, ledger_id)
+
+
+def are_elsewhere(db: Database, packs: PackStore) -> bool:
+    """Whether the rows name objects, and nothing was ever put in this store."""
+    # The rows first: the store exists before a row names it, and never stops existing.
+    with db.read() as tx:
+        expected = locations.any_sound(tx)
+    return not packs.exists() and expected
+
+
 def objects_folder(settings: Settings) -> Path:
-    url = settings.objects_url
+    """With the packs in a bucket, the folder where they would be by default."""
+    url = "" if settings.objects_url.startswith("s3://") else settings.objects_url
     path = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
     return Path(path or settings.home / "objects").resolve()
 

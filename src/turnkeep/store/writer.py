@@ -12,7 +12,7 @@ from turnkeep.errors import LedgerUnavailable
 from turnkeep.store import locations
 from turnkeep.store.database import Database, Tx
 from turnkeep.store.locations import Span
-from turnkeep.store.packs import PackStore
+from turnkeep.store.packs import PackStore, are_elsewhere
 from turnkeep.units import KIB, MIB
 
 if TYPE_CHECKING:
@@ -82,6 +82,8 @@ class ObjectWriter:
         self._queue_bytes = 0
         self._pack = Pack()
         self._sealed_bytes = 0
+        # Once for each pack and not for each queue, since in a bucket it takes a request.
+        self._store_checked = False
         self._chunked: dict[bytes, tuple[int, list[bytes]]] = {}
         # One queue is compressed and written on another core while the next is read and hashed.
         self._background = ThreadPoolExecutor(1, "turnkeep-pack")
@@ -147,9 +149,10 @@ class ObjectWriter:
 
     def _store(self, queue: dict[bytes, bytes]) -> None:
         if queue:
+            if not self._store_checked and are_elsewhere(self._db, self._packs):
+                raise LedgerUnavailable(self._packs.absence())
+            self._store_checked = True
             with self._db.read() as tx:
-                if not self._packs.exists() and locations.any_sound(tx):
-                    raise LedgerUnavailable(self._packs.absence())
                 new = queue.keys() - locations.known(tx, queue)
             packed = self._pack.spans
             self._pack.add({k: data for k, data in queue.items() if k in new and k not in packed})
@@ -161,6 +164,7 @@ class ObjectWriter:
             locations.add_objects(tx, self._leased(), pack_id, self._pack.spans)
         self._sealed_bytes += len(self._pack.data)
         self._pack = Pack()
+        self._store_checked = False
 
     @contextmanager
     def _putting(self, pack: Pack) -> Iterator[tuple[Tx, int]]:
