@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Where .ci/install puts the servers and agents that Debian doesn't have.
+export PATH := $(PATH):$(CURDIR)/.tools/bin
 
 .PHONY: setup demo test lint bench
 
@@ -16,7 +18,7 @@ demo: setup
 	TURNKEEP_HOME="$${TURNKEEP_HOME:-$(CURDIR)/.venv/demo-ledger}" $(BIN)/turnkeep demo
 
 test: setup
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest -q --numprocesses 4 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ["capture", "large_file", "records", "appends", "serving"]
+NAMES = ["capture", "large_file", "records", "appends", "sandbox", "serving"]
 
 
 def main():

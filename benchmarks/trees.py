@@ -22,9 +22,9 @@ class Writer:
         count = self.random.randint(500, 740)
         return " ".join(self.random.choices(self._words, cum_weights=self._zipf, k=count)) + "\n"
 
-    def tree(self, root):
+    def tree(self, root, files=FILES):
         paths = []
-        for number in range(FILES):
+        for number in range(files):
             folder_number = number // FILES_PER_FOLDER
             folder = root / f"part-{folder_number // 25:02}" / f"set-{folder_number:04}"
             if number % FILES_PER_FOLDER == 0:

@@ -35,10 +35,12 @@ def postgres_server():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, home, monkeypatch):
     """Runs a test once on each database, in this process and in those that it starts."""
-    if request.param == "postgresql":
-        server = request.getfixturevalue("postgres_server")
-        monkeypatch.setenv("TURNKEEP_DATABASE_URL", server.new_database())
-    return request.param
+    with ExitStack() as stack:
+        if request.param == "postgresql":
+            server = request.getfixturevalue("postgres_server")
+            monkeypatch.setenv("TURNKEEP_DATABASE_URL", url := server.new_database())
+            stack.callback(server.drop_database, url)
+        yield request.param
 
 
 @pytest.fixture(scope="session")

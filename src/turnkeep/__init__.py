@@ -1,21 +1,39 @@
 """A ledger of what AI agents produce. The names exported here are the whole public library."""
 
-from turnkeep.errors import (
-    CaptureFailed,
-    ContentUnavailable,
-    InvalidInput,
-    InvalidRecord,
-    LedgerUnavailable,
-    NotFound,
-    Refused,
-    SlotBusy,
-    TurnkeepError,
-)
-from turnkeep.ledger import Ledger
-from turnkeep.model import Artifact, Branch, Change, Event, Evidence, Gap, Outcome, Record, Turn
-from turnkeep.quest import Quest
-from turnkeep.sandboxes.protocol import Sandbox
-from turnkeep.turns.held import HeldTurn
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from turnkeep.errors import (
+        CaptureFailed,
+        ContentUnavailable,
+        InvalidInput,
+        InvalidRecord,
+        LedgerUnavailable,
+        NotFound,
+        Refused,
+        SlotBusy,
+        TurnkeepError,
+    )
+    from turnkeep.ledger import Ledger
+    from turnkeep.model import Artifact, Branch, Change, Event, Evidence, Gap, Outcome, Record, Turn
+    from turnkeep.quest import Quest
+    from turnkeep.sandboxes.protocol import Sandbox
+    from turnkeep.turns.held import HeldTurn
+
+else:
+
+    def __getattr__(name: str) -> object:
+        """Imported when first used: an agent's hook often ends without opening the ledger."""
+        if name not in __all__:
+            raise AttributeError(f"module 'turnkeep' has no attribute {name!r}")
+        homes = ("errors", "model", "sandboxes.protocol", "turns.held", "quest", "ledger")
+        modules = (import_module(f"turnkeep.{home}") for home in homes)
+        return next(vars(module)[name] for module in modules if name in vars(module))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Artifact",

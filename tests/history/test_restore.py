@@ -159,7 +159,7 @@ def test_a_restore_that_lost_the_slot_writes_no_file(quest, root, monkeypatch):
 
     def robbed(*args):
         with quest._ctx.db.write() as tx:
-            slots.take(tx, quest._workspace_id, None, 0)
+            slots.take(tx, quest._workspace_id, None, 0, None)
         return apply(*args)
 
     monkeypatch.setattr(restoring, "_apply", robbed)

@@ -26,6 +26,11 @@ class Server:
             connection.execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
+    def drop_database(self, url):
+        name = psycopg.conninfo.conninfo_to_dict(url)["dbname"]
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
     def start(self):
         options = f"-k {self._folder} -c listen_addresses= -c fsync=off -c max_connections=200"
         self.run("pg_ctl", "start", "--wait", "--log", self._folder / "log", "-o", options)

@@ -47,7 +47,8 @@ def test_revoking_a_token_ends_its_streams_and_what_it_minted(
     embedded, serve, view, turnkeep, home
 ):
     turn_writing(embedded, {"a.md": "x"})
-    server, secret = serve(), turnkeep.text("token", "create", "app", "--quest", "work").strip()
+    server = serve(heartbeat_seconds=0.2)
+    secret = turnkeep.text("token", "create", "app", "--quest", "work").strip()
     minted = server.post("work/tokens", status=201, token=secret)["token"]
     assert server.get(f"work/files/a.md?token={minted}", token=None).content == b"x"
     server.post(f"work/reconcile?token={minted}", status=403, token=None)

@@ -58,7 +58,8 @@ class Family:
             generation = {process for process, ppid in parents.items() if ppid in pids} - found
             found = found | generation
         self._members = found
-        return list(found)
+        # The agent first, so that a shell is not left to report the death of its children.
+        return sorted(found, key=lambda process: process.pid != self._agent.pid)
 
     def _has_joined(self, process: psutil.Process, ppid: int) -> bool:
         if ppid == os.getpid() and orphans.is_adopted(process.pid, self._agent):

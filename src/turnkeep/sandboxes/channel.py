@@ -34,7 +34,8 @@ for name, source in json.loads(sys.stdin.buffer.readline()):
 module.main()"""
 _LONGEST_SECONDS = 86_400
 _MAX_CHATTER = 64 * KIB
-_LACKS = re.compile(r"\b(python3|timeout)\b.*(?:not found|No such file)", re.IGNORECASE)
+# The last one named: it is `timeout` that complains of a missing python3.
+_LACKS = re.compile(r".*\b(python3|timeout)\b.*(?:not found|No such file)", re.IGNORECASE)
 
 
 class Channel:

@@ -96,9 +96,9 @@ def nearest(tx: Tx, host: str, paths: Sequence[str]) -> Workspace | None:
 def unsettled(tx: Tx) -> dict[int, bool]:
     """The workspaces that have an open turn or are due for a capture, and whether each is due."""
     open_turns = tx.execute(sa.select(turns.c.workspace_id).where(turns.c.capture == "pending"))
-    # With the time as a value, since PostgreSQL's clock is volatile and would use no index.
+    # With the time as a value and the range closed, or PostgreSQL would pass over the index.
     now = tx.execute(sa.select(clock(tx))).scalar_one()
-    due = tx.execute(sa.select(workspaces.c.id).where(workspaces.c.due_at <= now))
+    due = tx.execute(sa.select(workspaces.c.id).where(workspaces.c.due_at.between(0, now)))
     return dict.fromkeys(open_turns.scalars(), False) | dict.fromkeys(due.scalars(), True)
 
 

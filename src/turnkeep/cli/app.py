@@ -1,0 +1,74 @@
+"""All the commands, and what becomes of their errors."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from turnkeep.cli import (
+    branches,
+    demo,
+    history,
+    output,
+    quests,
+    reading,
+    recording,
+    running,
+    serving,
+    upkeep,
+)
+from turnkeep.errors import TurnkeepError, describe
+
+app = typer.Typer(
+    name="turnkeep",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (running, reading, recording, history, upkeep, quests, serving, demo):
+    app.add_typer(module.app)
+app.add_typer(branches.app, name="branch")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"turnkeep {version('turnkeep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _turnkeep(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Keep what AI agents produce: every turn's outputs, indexed and versioned."""
+
+
+def main() -> None:
+    # Python has None for a stream that was closed, as by `2>&-`.
+    sys.stdout, sys.stderr = (
+        each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)
+    )
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.getLogger("turnkeep").addHandler(output.WarningHandler())
+    try:
+        app(prog_name="turnkeep")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+    except Exception as error:
+        if os.environ.get("TURNKEEP_TRACEBACK"):
+            raise
+        known = isinstance(error, TurnkeepError | OSError)
+        hint = "" if known else " This is a bug; TURNKEEP_TRACEBACK=1 shows where."
+        output.note(f"turnkeep: {describe(error)}{hint}")
+        sys.exit(error.exit_code if isinstance(error, TurnkeepError) else 1)
