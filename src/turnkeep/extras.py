@@ -5,9 +5,11 @@ from importlib.util import find_spec
 from turnkeep.errors import TurnkeepError
 
 _MODULES = {
+    "agents": ("acp",),
     "mcp": ("mcp",),
     "redis": ("redis",),
-    "server": ("fastapi", "uvicorn", "sse_starlette", "prometheus_client"),
+    "schedules": ("apprise", "croniter", "dbos", "tzlocal"),
+    "server": ("fastapi", "uvicorn", "sse_starlette", "prometheus_client", "dbos"),
 }
 
 

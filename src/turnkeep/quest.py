@@ -297,6 +297,9 @@ class Quest:
     def _destination(self) -> Workspace:
         return branches.active(self._ctx, self.id) if self._follows_active else self._workspace()
 
+    def _pinned_workspace(self) -> str | None:
+        return None if self._follows_active else self._workspace().name
+
     def _workspace(self) -> Workspace:
         with self._ctx.db.read() as tx:
             return workspaces.get(tx, self._workspace_id)

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from turnkeep import units
 from turnkeep.errors import InvalidInput
@@ -68,6 +68,35 @@ class _List:
         return values
 
 
+class Agent(NamedTuple):
+    """An `[agents.NAME]` table."""
+
+    name: str
+    protocol: str
+    command: tuple[str, ...]
+    # The variables to pass on. `*` is a wildcard.
+    env: tuple[str, ...] = ()
+
+
+def _agents(given: object) -> tuple[Agent, ...]:
+    if not (isinstance(given, dict) and all(isinstance(each, dict) for each in given.values())):
+        raise InvalidInput("each agent must be a table, as in [agents.NAME]")
+    return tuple(_agent(name, {"env": [], **table}) for name, table in given.items())
+
+
+def _agent(name: str, table: dict[str, Any]) -> Agent:
+    if unknown := table.keys() - Agent._fields[1:]:
+        raise InvalidInput(f"{name} has {min(unknown)}; the keys are protocol, command and env")
+    if table.get("protocol") not in ("acp", "command"):
+        raise InvalidInput(f'{name}.protocol must be "acp" or "command"')
+    for key, example in (("command", '["my-agent", "--flag"]'), ("env", '["MY_API_KEY"]')):
+        words = table.get(key)
+        texts = isinstance(words, list) and all(isinstance(w, str) and "\0" not in w for w in words)
+        if not (texts and table["command"]):
+            raise InvalidInput(f"{name}.{key} must be an array of text, as in {example}")
+    return Agent(name, table["protocol"], tuple(table["command"]), tuple(table["env"]))
+
+
 Count = Annotated[int, _whole_number]
 Period = Annotated[float, _period]
 Seconds = Annotated[float, units.parse_duration]
@@ -108,6 +137,11 @@ class Settings:
     stop_grace_seconds: Seconds = 5
     max_output_bytes: Size = 4 * MIB
 
+    agents: Annotated[tuple[Agent, ...], _agents] = ()
+    deadline_seconds: Period = 1800
+    idle_agent_seconds: Period = 900
+    max_runs: Count = 8
+
     allowed_folders: Annotated[tuple[str, ...], _List("[/~].*", "/abs/path")] = ()
     allowed_sandboxes: Annotated[
         tuple[str, ...], _List(r"[\w+.-]+://.+", "docker://user-*/work")
@@ -116,6 +150,9 @@ class Settings:
     allowed_origins: Annotated[
         tuple[str, ...], _List(r"https?://[^/*\s]+/?", "https://app.example.com")
     ] = ()
+    allowed_notify_urls: Annotated[tuple[str, ...], _List(r"\w+://.*", "slack://")] = field(
+        default=(), repr=False
+    )
     max_body_bytes: Size = 2 * MIB
     heartbeat_seconds: Period = 10
     sweep_seconds: Period = 2
@@ -177,7 +214,7 @@ def _parse(key: str, value: object, origin: str) -> Any:
         raise InvalidInput(f"Unknown setting {origin}.{hint}")
     parse = _PARSERS[key]
     try:
-        if isinstance(parse, _List):
+        if isinstance(parse, _List) or parse is _agents:
             return parse(value)
         if not isinstance(value, str | int | float | os.PathLike):
             raise InvalidInput("it must be a single value")

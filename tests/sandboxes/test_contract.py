@@ -1,5 +1,6 @@
 """What holds wherever a workspace is: here, in a container, in a pod, or over SSH."""
 
+import json
 import os
 import secrets
 import shutil
@@ -7,6 +8,7 @@ import signal
 
 import pytest
 
+from tests.support import agents
 from tests.support.files import (
     ODD_NAMES,
     changes,
@@ -150,3 +152,17 @@ def test_a_stopped_command_leaves_no_process(box, open_quest, turnkeep, outcome,
         outcome,
         {"started": "added"},
     )
+
+
+def test_an_agent_works_in_the_sandbox_and_is_stopped_there(box, home, turnkeep, monkeypatch):
+    monkeypatch.setenv("PASSED_KEY", "a 'key'")
+    (box.root / ".agent.py").write_text(agents.SCRIPTED.read_text())
+    agents.define(home, "a", "acp", "python3", ".agent.py", ".state", env=["PASSED_KEY"])
+    turnkeep("init", *(["--sandbox", box.url] if box.url else [box.root]), "--name", "q")
+
+    mark = str(os.getpid() + 10**6)
+    script = f'sh echo "$PASSED_KEY" > key\nsh sleep {mark} &\ntell'
+    known = json.loads(turnkeep.text("chat", "--quest", "q", "--agent", "a", script))
+    assert (known["cwd"], bool(known["mcpServers"])) == (box.folder, not box.url)
+    assert turnkeep.text("cat", "key", "--quest", "q") == "a 'key'\n"
+    assert f"sleep {mark}" not in box.processes()

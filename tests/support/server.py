@@ -20,7 +20,7 @@ class Server:
         variables = {f"TURNKEEP_{key.upper()}": str(value) for key, value in settings.items()}
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            [TURNKEEP, "serve", "--port", str(port), *arguments],
+            [TURNKEEP, "serve", "--port", str(port), "--no-worker", *arguments],
             env={**os.environ, **variables},
             stdout=subprocess.PIPE,
             stderr=self._log,

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from turnkeep.agents import orphans, terminal
+from turnkeep.agents import interrupts, orphans, terminal
 from turnkeep.agents.launching import Launch, launch
 from turnkeep.errors import SandboxUnavailable
 from turnkeep.model import Outcome
@@ -22,6 +22,7 @@ _SIGNALLED = {
     signal.SIGHUP: Ending(Outcome.CANCELLED, exit_code=129),
 }
 _DEADLINE = Ending(Outcome.DEADLINE, exit_code=124)
+_ASKED = Ending(Outcome.INTERRUPTED, error="It was stopped through the server.", exit_code=130)
 _SLOT_LOST = Ending(Outcome.ABANDONED, exit_code=75)
 
 
@@ -93,6 +94,7 @@ class _Command:
             self._wake.put(None)
 
         threading.Thread(target=reap, daemon=True).start()
+        interrupts.heed(turn)
         end = time.monotonic() + seconds
         while process.returncode is None and not self._reasons:
             if (left := end - time.monotonic()) <= 0:
@@ -100,6 +102,8 @@ class _Command:
             # In slices: a signal that another thread received is handled only when this one wakes.
             with suppress(queue.Empty):
                 self._wake.get(timeout=min(max(left, 0), 0.25))
+            if process.returncode is None and interrupts.is_asked(turn):
+                self._ask_stop(_ASKED)
             if turn.capturing.acquire(blocking=False):  # A refresh waits for children of its own.
                 orphans.reap(but=process.pid)
                 turn.capturing.release()

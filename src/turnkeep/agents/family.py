@@ -1,8 +1,8 @@
 """Finding and stopping a command together with everything that it started.
 
-The command shares our process group, so that the terminal treats it as it would without us. Its
-family is therefore found by descent and, for those whose parents have died, by adoption or by a
-variable that it hands down.
+The family is found by descent and, for those whose parents have died, by a variable that it hands
+down. A command on our terminal shares our process group, so there we adopt its orphans too. Any
+other leads a session, which tells them apart from the children of other turns in this process.
 """
 
 import os
@@ -18,7 +18,8 @@ from turnkeep.processes import Process
 
 
 class Family:
-    def __init__(self, agent: Process, mark: str) -> None:
+    def __init__(self, agent: Process, mark: str, *, adopting: bool) -> None:
+        self._adopting = adopting
         self._agent = agent
         self._mark = mark
         self._members: set[psutil.Process] = set()
@@ -47,7 +48,7 @@ class Family:
     def living(self) -> list[psutil.Process]:
         parents: dict[psutil.Process, int] = {}
         for process in psutil.process_iter():
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, OSError):
                 if process.status() != psutil.STATUS_ZOMBIE:
                     parents[process] = process.ppid()
                     if self._has_joined(process, parents[process]):
@@ -62,8 +63,11 @@ class Family:
         return sorted(found, key=lambda process: process.pid != self._agent.pid)
 
     def _has_joined(self, process: psutil.Process, ppid: int) -> bool:
-        if ppid == os.getpid() and orphans.is_adopted(process.pid, self._agent):
+        if self._adopting and ppid == os.getpid() and orphans.is_adopted(process.pid, self._agent):
             return True
+        if not self._adopting and os.getsid(process.pid) == self._agent.pid:
+            # Unless the agent's pid has gone to another.
+            return Process.local(self._agent.pid).started in (None, self._agent.started)
         return self._mark in process.environ().get(TURN_VARIABLE, "").split()
 
 

@@ -71,7 +71,7 @@ class _Here:
     def stop(self, *, interrupt: bool, hurried: Callable[[], bool]) -> None:
         from turnkeep.agents.family import Family, wait_until
 
-        family = Family(self._agent, self._mark)
+        family = Family(self._agent, self._mark, adopting=self._shares_terminal)
         if interrupt:
             family.living()  # Note who is whose child while the parents still live.
             if not (self._shares_terminal and terminal.is_ours()):

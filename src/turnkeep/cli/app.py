@@ -11,6 +11,7 @@ import typer
 
 from turnkeep.cli import (
     branches,
+    chat,
     demo,
     history,
     output,
@@ -18,6 +19,7 @@ from turnkeep.cli import (
     reading,
     recording,
     running,
+    schedules,
     serving,
     upkeep,
 )
@@ -30,7 +32,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (running, reading, recording, history, upkeep, quests, serving, demo):
+for module in (
+    running,
+    chat,
+    reading,
+    recording,
+    history,
+    upkeep,
+    quests,
+    schedules,
+    serving,
+    demo,
+):
     app.add_typer(module.app)
 app.add_typer(branches.app, name="branch")
 

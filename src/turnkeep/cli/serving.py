@@ -20,13 +20,14 @@ TokenName = Annotated[str, typer.Argument(help="Who or what it is for.", show_de
 def serve(
     host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 picks one.")] = 8737,
+    worker: Annotated[bool, typer.Option(help="Carry out scheduled runs too.")] = True,
 ) -> None:
     """Serve the HTTP API and the live feed, and heal turns whose holders died."""
     require("server", "The server")
     from turnkeep.web import serving
 
     with Ledger() as ledger:
-        serving.serve(ledger._ctx, host, port, lambda link: print(link, flush=True))
+        serving.serve(ledger._ctx, host, port, lambda link: print(link, flush=True), worker=worker)
 
 
 @app.command()

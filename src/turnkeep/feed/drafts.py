@@ -3,7 +3,9 @@
 from typing import Literal
 
 from turnkeep.model import Artifact, Record, Turn
+from turnkeep.store.approvals import Approval
 from turnkeep.store.events import Draft
+from turnkeep.store.runs import ScheduledRun
 
 ARTIFACTS_PER_CAPTURE = 50
 
@@ -24,6 +26,15 @@ def artifact(subject: Artifact) -> Draft:
 
 def record(subject: Record) -> Draft:
     return "record", subject.to_json()
+
+
+def approval(subject: Approval) -> Draft:
+    pending = subject.status == "pending"
+    return "approval_requested" if pending else "approval_resolved", subject.to_json()
+
+
+def scheduled_run(subject: ScheduledRun) -> Draft:
+    return "scheduled_run", subject.to_json()
 
 
 def turn_captured(type_: Literal["turn_ended", "turn_updated"], turn: Turn, omitted: int) -> Draft:

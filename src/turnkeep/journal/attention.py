@@ -6,10 +6,11 @@ from itertools import zip_longest
 from turnkeep import names, units
 from turnkeep.journal.state import QuestState, WorkspaceState
 from turnkeep.model import Outcome, Turn
+from turnkeep.store.approvals import Approval
 
 
 def needs_attention(state: QuestState) -> list[str]:
-    troubles = []
+    troubles = [_awaited(each) for each in state.approvals]
     for each in state.workspaces.values():
         prefix = f"In {each.workspace.name}: " if len(state.workspaces) > 1 else ""
         troubles += [prefix + item for item in _in_workspace(each)]
@@ -34,6 +35,13 @@ def capture_trouble(turn: Turn) -> Iterator[str]:
             f"The capture of turn {turn.index} has {units.count(turn.gap_count, 'gap')}: "
             f"{names.display(first.path)} ({first.reason}){others}."
         )
+
+
+def _awaited(approval: Approval) -> str:
+    return (
+        f"Turn {approval.turn_index} awaits approval for: {names.one_line(approval.title, 100)}. "
+        f"Answer with `turnkeep approve {approval.id}`, or `deny`."
+    )
 
 
 def _in_workspace(state: WorkspaceState) -> Iterator[str]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from turnkeep.journal.headlines import Section
 from turnkeep.model import Artifact, Turn
 from turnkeep.processes import Process
-from turnkeep.store import artifacts, evidence, quests, records, slots, turns, workspaces
+from turnkeep.store import approvals, artifacts, evidence, quests, records, slots, turns, workspaces
+from turnkeep.store.approvals import Approval
 from turnkeep.store.database import Tx
 from turnkeep.store.quests import QuestRow
 from turnkeep.store.records import Headline
@@ -36,6 +37,7 @@ class QuestState:
     records: dict[Section, list[Headline]]
     # The id of a record, and the path that it cites.
     stale: list[tuple[str, str]]
+    approvals: list[Approval]
 
     @property
     def orphaned(self) -> set[int]:
@@ -67,7 +69,8 @@ def read(tx: Tx, quest_id: str, also: int | None = None) -> QuestState:
     }
     sections: tuple[Section, ...] = ("decisions", "runs", "reports", "others")
     headlines = {each: records.headlines(tx, quest_id, each, RECORDS) for each in sections}
-    return QuestState(quest, shown, recent, headlines, evidence.stale(tx, quest_id, RECORDS))
+    stale, asked = evidence.stale(tx, quest_id, RECORDS), approvals.pending(tx, quest_id, RECORDS)
+    return QuestState(quest, shown, recent, headlines, stale, asked)
 
 
 def _read(tx: Tx, workspace: Workspace, recent: list[Turn] | None) -> WorkspaceState:

@@ -7,8 +7,11 @@ from turnkeep.context import Context
 from turnkeep.journal import state, summary, summary_file
 from turnkeep.journal.attention import needs_attention
 from turnkeep.model import QuestOverview, Status
-from turnkeep.store import garbage, quests
+from turnkeep.store import garbage, quests, runs, schedules, workers, workspaces
+from turnkeep.store.database import Tx
 from turnkeep.store.quests import QuestRow
+
+NO_WORKER = "No worker is alive, so no schedule runs. Start `turnkeep worker` or `turnkeep serve`."
 
 
 def overviews(
@@ -29,9 +32,12 @@ def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
     with ctx.db.read() as tx:
         now = state.read(tx, quest_id, workspace_id)
         ledger_bytes = garbage.disk_bytes(tx) + (ctx.db.file.stat().st_size if ctx.db.file else 0)
+        unattended = lacks_worker(tx, quest_id)
     here, branches = now.workspaces[workspace_id], summary.occasion(ctx, now, "")
     target = _target(ctx, now.quest)
     attention, notes = needs_attention(now), []
+    if unattended:
+        attention.append(NO_WORKER)
     if now.quest.summary_error:
         attention.append(now.quest.summary_error)
     if target and target.note:
@@ -52,6 +58,18 @@ def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
         ledger_bytes=ledger_bytes,
         attention=tuple(attention),
         notes=tuple(notes),
+    )
+
+
+def lacks_worker(tx: Tx, quest_id: str) -> bool:
+    """Whether the quest has scheduled work, and no worker that can reach it."""
+    if not any(
+        not each.paused or runs.having(tx, "queued", schedule_id=each.id)
+        for each in schedules.of_quest(tx, quest_id)
+    ):
+        return False
+    return not any(
+        map(workspaces.active(tx, quest_id).is_reachable_from, workers.alive(tx).values())
     )
 
 

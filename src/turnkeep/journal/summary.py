@@ -30,6 +30,12 @@ def text(ctx: Context, quest_id: str) -> str:
     return render(now, occasion(ctx, now, reason or "read from the ledger"))
 
 
+def for_agent(ctx: Context, quest_id: str) -> str:
+    """What a new conversation starts with."""
+    preface = "This is where the work stands, from turnkeep. It is background, not a request."
+    return f"<turnkeep_summary>\n{preface}\n\n{text(ctx, quest_id)}</turnkeep_summary>\n"
+
+
 def snapshot(ctx: Context, workspace: Workspace, reason: str) -> str:
     """The generated part of a copy to commit in `workspace`."""
     with ctx.db.read() as tx:

@@ -1,4 +1,4 @@
-"""Where a caller over HTTP may put a quest. Pure, but for resolving links."""
+"""Where an HTTP caller may put a quest, and whom it may notify. Pure, but for resolving links."""
 
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -36,3 +36,12 @@ def sandbox(settings: Settings, url: str) -> bool:
         ):
             return True
     return False
+
+
+def notify_url(settings: Settings, url: str) -> bool:
+    """Whether `url` is one of `allowed_notify_urls`, or goes on from one that ends in a slash."""
+    return any(
+        url == allowed
+        or (allowed.endswith("/") and url.startswith(allowed) and ".." not in unquote(url))
+        for allowed in settings.allowed_notify_urls
+    )

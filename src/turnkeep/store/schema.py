@@ -113,6 +113,8 @@ turns = Table(
     required("started_at", Moment),
     Column("ended_at", Moment),
     Column("output_bytes", Integer),
+    # "heeded" if the turn's runner looks here, and "asked" once someone wants the turn stopped.
+    Column("interrupt", Text),
     Index("turns_by_capture", "capture"),
     Index("turns_by_workspace", "workspace_id", "number"),
     Index("turns_by_ref", "workspace_id", "ref"),

@@ -111,6 +111,21 @@ def agent(tx: Tx, quest_id: str, index: int) -> Process | None:
     return Process(*found) if found else None
 
 
+def heed_interrupts(tx: Tx, quest_id: str, index: int) -> None:
+    update(tx, quest_id, index, interrupt="heeded")
+
+
+def interrupt(tx: Tx, quest_id: str, index: int) -> bool:
+    """Ask the turn's runner to stop it. False if it has none that would hear."""
+    query = sa.update(turns).where(*_key(quest_id, index), turns.c.interrupt.is_not(None))
+    return bool(tx.execute(query.values(interrupt="asked")).rowcount)
+
+
+def is_interrupted(tx: Tx, quest_id: str, index: int) -> bool:
+    query = sa.select(turns.c.interrupt).where(*_key(quest_id, index))
+    return bool(tx.execute(query).scalar() == "asked")
+
+
 def _key(quest_id: str, index: int) -> tuple[sa.ColumnElement[bool], ...]:
     return turns.c.quest_id == quest_id, turns.c.number == index
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from turnkeep.capture.publish import Credit
 from turnkeep.feed import drafts
 from turnkeep.model import Outcome, Turn
-from turnkeep.store import captures, events, turns, workspaces
+from turnkeep.store import approvals, captures, events, turns, workspaces
 from turnkeep.turns.capturing import capture
 from turnkeep.turns.slot import Slot
 
@@ -44,6 +44,7 @@ def close_orphan(slot: Slot) -> Turn | None:
         if turn.outcome is None:
             now = datetime.now(UTC)
             turns.update(tx, quest_id, turn.index, outcome=Outcome.ABANDONED, ended_at=now)
+            approvals.lapse(tx, quest_id, turn.index)
         if (agent := turns.agent(tx, quest_id, turn.index)) and agent.is_running():
             warning = f"The agent of turn {turn.index}, {agent}, outlived its holder."
             log.warning("%s It may still be writing.", warning)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from turnkeep.context import Context
-from turnkeep.errors import SlotBusy, SlotLost
+from turnkeep.errors import SlotLost
 from turnkeep.journal import summary
 from turnkeep.model import Outcome, Turn
 from turnkeep.store import slots, turns, workspaces
@@ -15,18 +15,11 @@ from turnkeep.turns.state import Brief, Ending, OpenTurn
 
 
 def begin(ctx: Context, workspace: Workspace, brief: Brief, wait: float) -> int:
-    """Idempotent by `ref`, so that a caller who heard no answer can ask again."""
-    if earlier := life.repeated(ctx, workspace, brief):
-        return earlier.index
-    try:
-        slot = Slot.acquire(ctx, workspace.id, wait)
-    except SlotBusy:
-        if earlier := life.repeated(ctx, workspace, brief):
-            return earlier.index
-        raise
+    """Idempotent by `ref`."""
+    slot = life.slot_unless_repeated(ctx, workspace, brief, wait)
+    if isinstance(slot, Turn):
+        return slot.index
     with slot:
-        if earlier := life.repeated(ctx, workspace, brief):
-            return earlier.index
         index = life.begin(slot, brief, life.start_capture(slot)).index
         summary.refresh(ctx, workspace.quest_id, f"turn {index} started", index)
         with slot.fenced() as tx:

@@ -5,17 +5,17 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
 from turnkeep.capture.publish import Credit
 from turnkeep.context import Context
-from turnkeep.errors import CaptureFailed, SlotLost, TurnkeepError, describe
+from turnkeep.errors import CaptureFailed, SlotBusy, SlotLost, TurnkeepError, describe
 from turnkeep.feed import drafts
 from turnkeep.journal import state, summary
 from turnkeep.model import Outcome, Turn
-from turnkeep.store import events, turns
+from turnkeep.store import approvals, events, turns
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing
 from turnkeep.turns.capturing import capture
@@ -79,6 +79,26 @@ def repeated(ctx: Context, workspace: Workspace, brief: Brief) -> Turn | None:
         return turns.with_ref(tx, workspace, brief.ref) if brief.ref else None
 
 
+def slot_unless_repeated(
+    ctx: Context, workspace: Workspace, brief: Brief, wait: float | None
+) -> Slot | Turn:
+    """The slot; or the turn that has this `ref`, so that a caller who heard no answer can retry."""
+    if earlier := repeated(ctx, workspace, brief):
+        return earlier
+    try:
+        slot = Slot.acquire(ctx, workspace.id, wait)
+    except SlotBusy:
+        if earlier := repeated(ctx, workspace, brief):
+            return earlier
+        raise
+    with ExitStack() as unneeded:
+        unneeded.callback(slot.release)
+        if earlier := repeated(ctx, workspace, brief):
+            return earlier
+        unneeded.pop_all()
+    return slot
+
+
 def start_capture(slot: Slot) -> str | None:
     """Returns why the turn will be uncertain, if it will."""
     try:
@@ -138,6 +158,7 @@ def _commit_outcome(turn: OpenTurn) -> None:
     with turn.slot.fenced() as tx:
         turn.slot.set_capturing(tx, True)
         turns.update(tx, turn.quest_id, turn.index, **asdict(ending), ended_at=datetime.now(UTC))
+        approvals.lapse(tx, turn.quest_id, turn.index)
 
 
 def _note_unannounced(turn: OpenTurn) -> None:

@@ -76,13 +76,16 @@ class Slot:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.release()
+        self._renewer.join()
+
+    def release(self) -> None:
         self._released.set()
         try:
             with self.ctx.db.write() as tx:
                 slots.release(tx, self.workspace.id, self._token)
         except LedgerUnavailable as error:
             log.warning("The slot was not released, and frees when its lease ends. %s", error)
-        self._renewer.join()
 
     @contextmanager
     def fenced(self) -> Iterator[Tx]:

@@ -10,11 +10,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 
+from turnkeep.agents.interactive import Conversations
 from turnkeep.context import Context
 from turnkeep.errors import TurnkeepError
 from turnkeep.feed.hub import Hub
 from turnkeep.web import operations, replies, shapes
-from turnkeep.web.api import events, files, history, quests, records, turns
+from turnkeep.web.api import agents, events, files, history, quests, records, schedules, turns
 from turnkeep.web.gate import Gate
 
 API = "/api/v1"
@@ -22,7 +23,7 @@ API = "/api/v1"
 _THREADS = 200
 
 
-def build(ctx: Context, host: str) -> FastAPI:
+def build(ctx: Context, host: str, conversations: Conversations) -> FastAPI:
     hub = Hub(ctx.db, ctx.announcer, events.encode)
 
     @asynccontextmanager
@@ -39,9 +40,9 @@ def build(ctx: Context, host: str) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.ctx, app.state.hub = ctx, hub
+    app.state.ctx, app.state.hub, app.state.conversations = ctx, hub, conversations
     problem = {"model": shapes.Problem, "description": "`detail` names the cause."}
-    for module in (quests, turns, records, history, files, events):
+    for module in (quests, turns, agents, schedules, records, history, files, events):
         app.include_router(
             module.router,
             prefix=API,

@@ -5,9 +5,12 @@ import secrets
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import uvicorn
 
+from turnkeep.agents.interactive import Conversations
+from turnkeep.agents.scheduling.worker import Worker
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.registry import tokens
@@ -19,10 +22,13 @@ SIGN_IN_SECONDS = 30 * 86400
 _GRACE_SECONDS = 10
 
 
-def serve(ctx: Context, host: str, port: int, say: Callable[[str], object]) -> None:
+def serve(
+    ctx: Context, host: str, port: int, say: Callable[[str], object], *, worker: bool
+) -> None:
+    conversations = Conversations(ctx, ctx.settings.idle_agent_seconds)
     with _listen(host, port) as listener:
         config = uvicorn.Config(
-            app.build(ctx, host),
+            app.build(ctx, host, conversations),
             ws="none",
             log_config=None,
             access_log=False,
@@ -34,8 +40,8 @@ def serve(ctx: Context, host: str, port: int, say: Callable[[str], object]) -> N
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
         operations.log_as_json()
-        say(_link(ctx, listener))
-        with sweeping(ctx):
+        with sweeping(ctx), Worker(ctx) if worker else nullcontext(), conversations:
+            say(_link(ctx, listener))
             server.run([listener])
 
 

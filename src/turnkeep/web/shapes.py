@@ -6,7 +6,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, create_model
 
 from turnkeep import model
+from turnkeep.agents.scheduling import timetable
 from turnkeep.history import diffs
+from turnkeep.store import approvals, runs
 
 T = TypeVar("T")
 
@@ -47,6 +49,9 @@ Record = shape(model.Record, fields=None, stale=bool)
 Overview = shape(model.QuestOverview)
 Status = shape(model.Status, last_turn=Turn | None)
 Restoration = shape(model.Restoration)
+Approval = shape(approvals.Approval)
+Schedule = shape(timetable.Schedule)
+ScheduledRun = shape(runs.ScheduledRun)
 FileDiff = shape(diffs.FileDiff, lines_added=int, lines_removed=int, omitted=str | None, patch=str)
 Diff = create_model("Diff", files=(list[FileDiff], ...), file_count=(int, ...), cut=(bool, ...))  # type: ignore[valid-type]
 
@@ -54,6 +59,11 @@ Diff = create_model("Diff", files=(list[FileDiff], ...), file_count=(int, ...), 
 class Summary(BaseModel):
     quest: str
     text: str
+
+
+class Agent(BaseModel):
+    name: str
+    protocol: str
 
 
 class ReadToken(BaseModel):

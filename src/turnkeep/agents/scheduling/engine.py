@@ -1,0 +1,106 @@
+"""All that we ask of DBOS: to fire schedules on time, and to give each run to one worker.
+
+Its workflows carry only ids, and are safe to replay, since the ledger's rows decide what is done.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from dbos import DBOS, DBOSConfig, SetWorkflowID
+
+from turnkeep.context import Context
+from turnkeep.store.runs import ScheduledRun
+
+_SANDBOXES = "sandboxes"
+_WAITING = ("ENQUEUED", "DELAYED")
+
+
+class Engine:
+    """One for each process, since DBOS is."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        worker_id: str,
+        fire: Callable[[str, datetime], object],
+        perform: Callable[[str], object],
+    ) -> None:
+        self._own_queue = f"host-{ctx.host}"
+
+        @DBOS.workflow(name="fire")
+        def fire_workflow(at: datetime, schedule_id: Any) -> None:
+            fire(schedule_id, at)
+
+        @DBOS.workflow(name="perform")
+        def perform_workflow(run_id: str) -> None:
+            perform(run_id)
+
+        self._fire, self._perform = fire_workflow, perform_workflow
+        try:
+            DBOS(config=_config(ctx, worker_id))
+            DBOS.listen_queues([self._own_queue, _SANDBOXES])
+            DBOS.launch()
+            for name in (self._own_queue, _SANDBOXES):
+                limit = ctx.settings.max_runs
+                DBOS.register_queue(name, worker_concurrency=limit, polling_interval_sec=0.25)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        DBOS.destroy(destroy_registry=True)
+
+    def keep_time_for(self, wanted: Mapping[str, tuple[str, str]]) -> None:
+        """Have just these schedules fire: a cron expression and a time zone for each id."""
+        there = {each["schedule_name"] for each in DBOS.list_schedules()}
+        for schedule_id in there - wanted.keys():
+            DBOS.delete_schedule(schedule_id)
+        DBOS.apply_schedules(
+            [
+                {
+                    "schedule_name": schedule_id,
+                    "workflow_fn": self._fire,
+                    "schedule": cron,
+                    "cron_timezone": timezone,
+                    "context": schedule_id,
+                }
+                for schedule_id, (cron, timezone) in wanted.items()
+                if schedule_id not in there
+            ]
+        )
+
+    def hand_over(self, run: ScheduledRun, workers: Collection[str], *, sandboxed: bool) -> bool:
+        """Have a queued run on the queue. False if the worker that took it off has let it drop."""
+        workflow_id = f"{run.id}-{run._handovers}"
+        if not (known := DBOS.get_workflow_status(workflow_id)):
+            with SetWorkflowID(workflow_id):
+                queue = _SANDBOXES if sandboxed else self._own_queue
+                DBOS.enqueue_workflow(queue, self._perform, run.id)
+            return True
+        taken = known.status == "PENDING" and known.executor_id in workers
+        return taken or known.status in _WAITING
+
+    def forget_the_past(self) -> None:
+        """The history is in the ledger, so DBOS's own would only grow."""
+        before = (datetime.now(UTC) - timedelta(days=1)).isoformat()
+        over = DBOS.list_workflows(status=["SUCCESS", "ERROR"], end_time=before, limit=10_000)
+        if over:
+            DBOS.delete_workflows([each.workflow_id for each in over])
+
+
+def _config(ctx: Context, worker_id: str) -> DBOSConfig:
+    file = ctx.db.file
+    config: DBOSConfig = {
+        "name": "turnkeep",
+        # Fixed, so that what one version of turnkeep queued is taken by the next.
+        "application_version": "1",
+        "executor_id": worker_id,
+        "log_level": "ERROR",
+        "scheduler_polling_interval_sec": 1,
+        "sys_db_pool_size": 5,
+    }
+    if file:
+        return config | {"system_database_url": f"sqlite:///{file.with_suffix('.queue.db')}"}
+    url = "postgresql://" + ctx.settings.database_url.partition("://")[2]
+    return config | {"system_database_url": url, "dbos_system_schema": "turnkeep_queue"}

@@ -1,0 +1,181 @@
+"""Carrying out one scheduled run as a turn."""
+
+import logging
+import shlex
+import threading
+from contextlib import suppress
+from typing import Any
+
+from turnkeep import names
+from turnkeep.agents import approving, catalog, driving, interrupts
+from turnkeep.agents.driving import Stop
+from turnkeep.agents.scheduling import notifying
+from turnkeep.agents.session import Action, Request
+from turnkeep.context import Context
+from turnkeep.errors import SlotBusy, TurnkeepError, describe
+from turnkeep.feed import drafts
+from turnkeep.journal import branches, summary
+from turnkeep.model import Outcome
+from turnkeep.registry import finding
+from turnkeep.settings import Agent
+from turnkeep.store import approvals, events, runs, schedules, turns
+from turnkeep.store.approvals import Approval
+from turnkeep.store.database import Tx
+from turnkeep.store.runs import ScheduledRun
+from turnkeep.store.schedules import ScheduleRow
+from turnkeep.store.workspaces import Workspace
+from turnkeep.turns import life
+from turnkeep.turns.slot import Slot
+from turnkeep.turns.state import Brief, OpenTurn
+
+log = logging.getLogger("turnkeep")
+
+
+class Permits:
+    """What a run may do with nobody there: what its schedule allows, and what was just approved."""
+
+    def __init__(self, allowed: list[str], approved: Approval | None, stop: Stop) -> None:
+        self.refused: Action | None = None
+        self._allowed = set(allowed)
+        self._approved = approved._digest if approved else None
+        self._stop = stop
+        self._lock = threading.Lock()
+
+    def __call__(self, action: Action) -> bool | None:
+        with self._lock:
+            if self._stop.reasons:
+                return None
+            if self._allowed & {"*", action.kind, action.tool, action.title}:
+                return True
+            if action.digest == self._approved:
+                self._approved = None
+                return True
+            self.refused = action
+            self._stop.ask(Outcome.AWAITING_APPROVAL)
+            return None
+
+
+def perform(ctx: Context, run_id: str, worker: str, stop: Stop) -> None:
+    """Safe to repeat: only the call that moves the run from queued to running starts its agent."""
+    with ctx.db.read() as tx:
+        run = runs.find(tx, run_id)
+        schedule = schedules.find(tx, run._schedule_id) if run else None
+        approved = approvals.find(tx, run.approval_id) if run and run.approval_id else None
+    if not run or run.status != "queued":
+        return
+    if not schedule:
+        settle(ctx, run, cause="Its schedule was removed.")
+        return
+    permits, cause = Permits(schedule.allow, approved, stop), None
+    try:
+        if not (slot := _wait_for_slot(ctx, schedule, stop)):
+            return
+        with slot:
+            doubt = life.start_capture(slot)
+            if stop.reasons or not (run := _claim(slot, run, worker)):
+                return
+            with life.running(slot, _brief(schedule, run, approved), doubt) as turn:
+                _work(turn, schedule, run, permits, stop)
+    except Exception as error:
+        cause = describe(error)
+        log.warning(
+            "The run %s raised. %s", run_id, cause, exc_info=not isinstance(error, TurnkeepError)
+        )
+    if run:
+        settle(ctx, run, cause=cause, asked=permits.refused)
+
+
+def settle(
+    ctx: Context, run: ScheduledRun, *, cause: str | None = None, asked: Action | None = None
+) -> None:
+    """Give a run the status that follows from its turn. `cause` is for one whose turn can't say."""
+    with ctx.db.write() as tx:
+        if not runs.advance(tx, run, worker=None):
+            return
+        settled = runs.advance(tx, run, **_verdict(tx, run, cause, asked))
+        assert settled
+        events.append(tx, run._quest_id, [drafts.scheduled_run(settled)])
+    ctx.announcer.announce(run._quest_id)
+    summary.refresh(ctx, run._quest_id, f"the run of {run.schedule} ended")
+    if settled.status != "succeeded":
+        with life.best_effort("The notification failed."):
+            notifying.notify(ctx, settled)
+
+
+def workspace_of(ctx: Context, schedule: ScheduleRow) -> Workspace:
+    if schedule.workspace:
+        return finding.sibling(ctx, schedule.quest_id, schedule.workspace)
+    return branches.active(ctx, schedule.quest_id)
+
+
+def _verdict(tx: Tx, run: ScheduledRun, cause: str | None, asked: Action | None) -> dict[str, Any]:
+    now = runs.find(tx, run.id)
+    index = now.turn_index if now and now.status == "running" else None
+    turn = turns.get(tx, run._quest_id, index) if index else None
+    if turn and turn.outcome == Outcome.SUCCESS:
+        return {"status": "succeeded"}
+    if turn and turn.outcome == Outcome.AWAITING_APPROVAL and asked:
+        approval = approving.file(tx, run._quest_id, turn.index, asked, run.id)
+        reason = f"The agent asks leave for: {names.one_line(asked.title, 300)}"
+        return {"status": "awaiting_approval", "approval_id": approval.id, "reason": reason}
+    ended = f"Its turn ended as {turn.outcome}." if turn and turn.outcome else None
+    detail = turn.error if turn and turn.error else cause
+    return {
+        "status": "failed",
+        "reason": " ".join(filter(None, [ended, detail])) or "It lost the slot.",
+    }
+
+
+def _wait_for_slot(ctx: Context, schedule: ScheduleRow, stop: Stop) -> Slot | None:
+    while not stop.reasons:
+        with suppress(SlotBusy):
+            return Slot.acquire(ctx, workspace_of(ctx, schedule).id, wait=1)
+    return None
+
+
+def _claim(slot: Slot, run: ScheduledRun, worker: str) -> ScheduledRun | None:
+    with slot.fenced() as tx:
+        return runs.advance(tx, run, status="running", worker=worker, turn_index=None)
+
+
+def _brief(schedule: ScheduleRow, run: ScheduledRun, approved: Approval | None) -> Brief:
+    metadata = {"schedule": schedule.name, "run": run.id}
+    metadata |= {"agent": schedule.agent} if schedule.agent else {}
+    prompt = _prompt(schedule, approved) or shlex.join(schedule.command or ())
+    return Brief("agent", prompt, metadata=metadata)
+
+
+def _prompt(schedule: ScheduleRow, approved: Approval | None) -> str:
+    if not approved:
+        return schedule.prompt or ""
+    # With the task in full, for an agent that can't load its conversation.
+    return (
+        f"{schedule.prompt}\n\nYou began this in turn {approved.turn_index}, and were stopped when "
+        f"you asked for permission. This action is now approved, exactly as you asked for it: "
+        f"{approved.title} {approved.detail}\nDo it, and go on from there."
+    )
+
+
+def _work(
+    turn: OpenTurn, schedule: ScheduleRow, run: ScheduledRun, permits: Permits, stop: Stop
+) -> None:
+    ctx = turn.slot.ctx
+
+    def opened(session_id: str) -> None:
+        with turn.slot.fenced() as tx:
+            runs.update(tx, run.id, session=session_id)
+
+    interrupts.heed(turn)
+    with turn.slot.fenced() as tx:
+        approved = approvals.find(tx, run.approval_id) if run.approval_id else None
+        if started := runs.advance(tx, run, turn_index=turn.index):
+            events.append(tx, turn.quest_id, [drafts.scheduled_run(started)])
+    ctx.announcer.announce(turn.quest_id)
+    if schedule.agent:
+        agent = catalog.named(ctx.settings, schedule.agent)
+    else:
+        variables = () if turn.slot.workspace.sandbox else ("*",)
+        agent = Agent(schedule.name, "command", tuple(schedule.command or ()), variables)
+    session = driving.session_of(turn, agent, run._session, lasting=False)
+    request = Request(_prompt(schedule, approved), schedule.budget_seconds, permits, opened)
+    driving.drive(turn, session, request, stop, late=Outcome.BUDGET_TIMEOUT, keep=False)

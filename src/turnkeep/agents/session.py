@@ -1,0 +1,75 @@
+"""What the executors need of an agent, whichever protocol it speaks."""
+
+import codecs
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import IO, Protocol
+
+from turnkeep import names
+from turnkeep.turns.state import Ending, OpenTurn
+
+
+@dataclass(frozen=True)
+class Action:
+    """What an agent asks leave to do. All of it is the agent's own account."""
+
+    kind: str
+    tool: str | None
+    title: str
+    detail: str
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(ascii((self.kind, self.title, self.detail)).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Request:
+    """One prompt, and whom to call while the agent works on it. The calls may block."""
+
+    prompt: str
+    seconds: float
+    # Whether the action may go ahead. None: the turn is ending.
+    permit: Callable[[Action], bool | None]
+    # Told the agent's name for the conversation, by which it can be loaded again.
+    opened: Callable[[str], object]
+
+
+class Session(Protocol):
+    def prompt(self, turn: OpenTurn, request: Request) -> Future[Ending]:
+        """Set the agent to work. Raises SandboxUnavailable if it can't be started."""
+
+    def cancel(self) -> None:
+        """Ask it to stop working on the prompt."""
+
+    def close(self) -> None:
+        """End it, with all that it started."""
+
+    def is_open(self) -> bool:
+        """Whether it could take another prompt."""
+
+
+def text_from(pipe: IO[bytes]) -> Iterator[str]:
+    with pipe:
+        yield from codecs.iterdecode(iter(lambda: pipe.read(65536), b""), "utf-8", "replace")
+
+
+class Complaints:
+    """The end of an agent's standard error, which is read so that the agent never blocks on it."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._tail = ""
+        self._reader = threading.Thread(target=self._read, args=[pipe], daemon=True)
+        self._reader.start()
+
+    def after(self, cause: str | None) -> str:
+        self._reader.join(0.5)
+        said = names.one_line(self._tail, 1000)
+        return f"{cause} It said: {said}" if said else cause or ""
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        for text in text_from(pipe):
+            self._tail = (self._tail + text)[-800:]

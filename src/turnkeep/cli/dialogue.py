@@ -1,0 +1,160 @@
+"""A conversation at the terminal. It shows the feed, as any viewer would, and asks the person."""
+
+import select
+import signal
+import sys
+import termios
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from turnkeep import names
+from turnkeep.agents import approving
+from turnkeep.agents.interactive import Conversations, Exchange, Message
+from turnkeep.cli import output, views
+from turnkeep.errors import Refused, SlotBusy
+from turnkeep.model import Outcome
+from turnkeep.quest import Quest
+from turnkeep.store import approvals, quests
+
+_POLL_SECONDS = 0.05
+_SIGNALLED = {
+    signal.SIGINT: Outcome.INTERRUPTED,
+    signal.SIGTERM: Outcome.CANCELLED,
+    signal.SIGHUP: Outcome.CANCELLED,
+}
+_EXIT_CODES: dict[Outcome | None, int] = {
+    Outcome.SUCCESS: 0,
+    Outcome.ABANDONED: 75,
+    Outcome.DEADLINE: 124,
+    Outcome.SANDBOX_ERROR: 127,
+    Outcome.INTERRUPTED: 130,
+    Outcome.CANCELLED: 143,
+}
+
+
+class Dialogue:
+    def __init__(self, quest: Quest, conversations: Conversations, wait: float | None) -> None:
+        self._quest = quest
+        self._conversations = conversations
+        self._wait = wait
+        self._at_terminal = bool(sys.stdin and sys.stdin.isatty())
+        self._prompting = self._mid_line = self._leaving = False
+        for number in (signal.SIGTERM, signal.SIGHUP):  # Between turns too, the agent must go.
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda got, _: sys.exit(128 + got))
+
+    def prompts(self) -> Iterator[str]:
+        self._prompting = self._at_terminal
+        if self._at_terminal:
+            with suppress(ImportError):
+                import readline  # noqa: F401  Importing it gives `input` editing and history.
+        while not self._leaving:
+            try:
+                line = input("> ") if self._at_terminal else _read_line()
+            except KeyboardInterrupt:
+                if not self._at_terminal:
+                    raise
+                output.note("  (Ctrl-D leaves)")
+            except EOFError:
+                return
+            else:
+                if line.strip():
+                    yield line
+
+    def take_turn(self, message: Message) -> int:
+        """Returns the code to exit with, if it is the last."""
+        with self._quest._ctx.db.read() as tx:
+            seq = quests.get(tx, self._quest.id).last_seq
+        try:
+            exchange = self._conversations.send(self._quest._destination(), message, self._wait)
+        except SlotBusy as error:
+            if not self._prompting:
+                raise
+            output.note(f"turnkeep: {error}")
+            return error.exit_code
+        assert isinstance(exchange, Exchange)
+        with self._catching_signals(exchange):
+            self._follow(exchange, seq)
+        self._end_line()
+        turn = self._quest.get_turn(exchange.index.result())
+        if turn.error:
+            output.note(f"turnkeep: {turn.error}")
+        views.report(turn)
+        return _EXIT_CODES.get(turn.outcome, 1)
+
+    def _follow(self, exchange: Exchange, seq: int) -> None:
+        index, ended = exchange.index.result(), False
+        while not ended:
+            ended = exchange.ended.wait(_POLL_SECONDS)
+            for event in self._quest.events(after=seq):
+                seq, data = event.seq, event.data
+                if event.type == "agent_output" and data["turn_index"] == index:
+                    self._show(data["kind"], data["text"])
+                elif event.type == "approval_requested" and data["turn_index"] == index:
+                    self._ask(data)
+
+    def _show(self, kind: str, text: str) -> None:
+        if kind != "text":
+            self._end_line()
+            output.note(f"  · {text}")
+            return
+        lines = text.replace("\r\n", "\n").split("\n")
+        shown = ("\t".join(map(names.printable, line.split("\t"))) for line in lines)
+        print("\n".join(shown), end="", flush=True)
+        self._mid_line = bool(lines[-1])
+
+    def _end_line(self) -> None:
+        if self._mid_line:
+            print(flush=True)
+        self._mid_line = False
+
+    def _ask(self, request: Mapping[str, Any]) -> None:
+        """Anything but a yes is a no. The panel, or `turnkeep approve`, may answer first."""
+        self._end_line()
+        output.note(f"The agent asks leave ({request['id']}) for: {request['title']}")
+        if request["detail"]:
+            output.note(f"  {request['detail']}")
+        if self._at_terminal:
+            termios.tcflush(0, termios.TCIFLUSH)  # What was typed earlier answers nothing.
+        print("Allow it, this once? [y/N] ", end="", file=sys.stderr, flush=True)
+        ctx, answer = self._quest._ctx, ""
+        while sys.stdin and not select.select([0], [], [], 2 * _POLL_SECONDS)[0]:
+            with ctx.db.read() as tx:
+                if (now := approvals.find(tx, request["id"])) and now.status != "pending":
+                    output.note(f"({now.status})")
+                    return
+        with suppress(EOFError):
+            answer = _read_line().strip().lower()
+        if not self._at_terminal:
+            output.note(answer)
+        try:
+            approving.decide(ctx, request["id"], approve=answer in ("y", "yes"))
+        except Refused as error:
+            output.note(f"turnkeep: {error}")
+
+    @contextmanager
+    def _catching_signals(self, exchange: Exchange) -> Iterator[None]:
+        def stop(number: int, _: object) -> None:
+            exchange.stop.ask(_SIGNALLED[signal.Signals(number)])
+            self._leaving |= not (number == signal.SIGINT and self._at_terminal)
+
+        previous = {number: signal.getsignal(number) for number in _SIGNALLED}
+        for number, handler in previous.items():
+            if number != signal.SIGHUP or handler != signal.SIG_IGN:
+                signal.signal(number, stop)
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+
+def _read_line() -> str:
+    """Unbuffered, so that `select` can tell whether another has come."""
+    if not sys.stdin:
+        raise EOFError
+    with open(0, "rb", buffering=0, closefd=False) as stream:
+        if not (line := stream.readline()):
+            raise EOFError
+    return line.decode("utf-8-sig", "replace").rstrip("\r\n")

@@ -1,0 +1,202 @@
+"""`schedule` and `worker`."""
+
+import shlex
+import signal
+import time
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo
+
+import typer
+
+from turnkeep import names, units
+from turnkeep.cli import options, output
+from turnkeep.cli.options import Json, Limit, QuestName, WorkspaceName
+from turnkeep.extras import require
+from turnkeep.journal import status
+from turnkeep.ledger import Ledger
+from turnkeep.quest import Quest
+
+if TYPE_CHECKING:
+    from turnkeep.agents.scheduling.timetable import Schedule
+
+app = typer.Typer()
+schedule = typer.Typer(help="Run an agent or a command at set times.", no_args_is_help=True)
+app.add_typer(schedule, name="schedule")
+
+Name = Annotated[str, typer.Argument(help="The schedule's name.", show_default=False)]
+_STYLES = {"succeeded": "green", "failed": "red", "awaiting_approval": "yellow", "running": "cyan"}
+
+
+@schedule.callback()
+def _schedule() -> None:
+    require("schedules", "Scheduling")
+
+
+@schedule.command()
+def add(
+    name: Name,
+    cron: Annotated[str, typer.Option(metavar="C", help="Five fields, as in '0 9 * * 1-5'.")],
+    command: Annotated[list[str] | None, typer.Argument(metavar="[-- COMMAND...]")] = None,
+    timezone: Annotated[str | None, typer.Option(metavar="Z", help="Else this machine's.")] = None,
+    budget: Annotated[str, typer.Option(metavar="DURATION", help="For each turn.")] = "60m",
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TOOL", help="Approve a tool's name, title or kind in advance."),
+    ] = None,
+    notify: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="URL", help="An Apprise target, for runs that fail or await approval."
+        ),
+    ] = None,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="The agent to run.")] = None,
+    prompt: Annotated[str | None, typer.Option(metavar="TEXT", help="What it is to do.")] = None,
+    quest: QuestName = None,
+    workspace: WorkspaceName = None,
+    json: Json = False,
+) -> None:
+    """Add a schedule, and show its next three fires."""
+    from turnkeep.agents.scheduling import timetable
+
+    with options.open_quest(quest, workspace, create=True) as opened:
+        plan = timetable.Plan(
+            *(name, cron, timezone, units.parse_duration(budget), allow or (), notify or ()),
+            *(agent, prompt, command or (), opened._pinned_workspace()),
+        )
+        _show(timetable.add(opened._ctx, opened.id, plan), json)
+        _warn_if_unattended(opened)
+
+
+@schedule.command("list")
+def list_(quest: QuestName = None, json: Json = False) -> None:
+    """List the quest's schedules."""
+    from turnkeep.agents.scheduling import timetable
+
+    with options.open_quest(quest, None) as opened:
+        found = timetable.listed(opened._ctx, opened.id)
+        rows = (
+            [
+                each.name,
+                each.cron,
+                each.timezone,
+                output.when(each.next_fires[0]) if each.next_fires else ("paused", "yellow"),
+                names.one_line(_task(each), 100),
+            ]
+            for each in found
+        )
+        if json:
+            output.as_json(found)
+        else:
+            output.table(["NAME", "CRON", "ZONE", "NEXT", "RUNS"], rows, empty="No schedules yet.")
+        _warn_if_unattended(opened)
+
+
+@schedule.command()
+def runs(
+    name: Annotated[str | None, typer.Argument(help="Only this schedule's.")] = None,
+    limit: Limit = None,
+    quest: QuestName = None,
+    json: Json = False,
+) -> None:
+    """List runs, newest first."""
+    from turnkeep.agents.scheduling import timetable
+
+    with options.open_quest(quest, None) as opened:
+        found = timetable.history(opened._ctx, opened.id, name, limit and min(limit, 2**31 - 1))
+    if json:
+        output.as_json(found)
+        return
+    rows: Iterable[list[output.Cell]] = (
+        [
+            each.id,
+            each.schedule,
+            output.when(each.due_at),
+            (each.status, _STYLES.get(each.status, "")),
+            str(each.turn_index or ""),
+            names.one_line(f"{each.reason or ''} {each.notify_error or ''}", 300),
+        ]
+        for each in found
+    )
+    output.table(["RUN", "SCHEDULE", "DUE", "STATUS", ">TURN", "WHY"], rows, empty="No runs yet.")
+
+
+@schedule.command("run-now")
+def run_now(name: Name, quest: QuestName = None, json: Json = False) -> None:
+    """Queue a run for a worker, even while the schedule is paused."""
+    from turnkeep.agents.scheduling import timetable
+
+    with options.open_quest(quest, None) as opened:
+        run = timetable.run_now(opened._ctx, opened.id, name)
+        if json:
+            output.as_json(run)
+        else:
+            output.line(f"{run.id} is {run.status}. {run.reason or ''}".strip())
+        _warn_if_unattended(opened)
+
+
+@schedule.command()
+def pause(name: Name, quest: QuestName = None, json: Json = False) -> None:
+    """Stop a schedule from firing."""
+    _set_paused(name, quest, json, paused=True)
+
+
+@schedule.command()
+def resume(name: Name, quest: QuestName = None, json: Json = False) -> None:
+    """Let a schedule fire again, from now on."""
+    _set_paused(name, quest, json, paused=False)
+
+
+@schedule.command()
+def remove(name: Name, quest: QuestName = None) -> None:
+    """Remove a schedule. Its runs and their turns stay."""
+    from turnkeep.agents.scheduling import timetable
+
+    with options.open_quest(quest, None) as opened:
+        timetable.remove(opened._ctx, opened.id, name)
+    output.line(f"Removed the schedule {name}.")
+
+
+@app.command()
+def worker() -> None:
+    """Carry out the ledger's scheduled runs, until stopped. `serve` does this too."""
+    require("schedules", "A worker")
+    from turnkeep.agents.scheduling.worker import Worker
+    from turnkeep.turns.sweeping import sweeping
+
+    heard: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda got, _: heard.append(got))
+    with Ledger() as ledger, sweeping(ledger._ctx), Worker(ledger._ctx):
+        output.note("turnkeep: the worker is running; Ctrl-C stops it")
+        while not heard:
+            time.sleep(0.1)
+
+
+def _set_paused(name: str, quest: str | None, json: bool, *, paused: bool) -> None:
+    from turnkeep.agents.scheduling import timetable
+
+    with options.open_quest(quest, None) as opened:
+        _show(timetable.set_paused(opened._ctx, opened.id, name, paused), json)
+        _warn_if_unattended(opened)
+
+
+def _show(subject: "Schedule", json: bool) -> None:
+    if json:
+        output.as_json(subject)
+    elif subject.paused:
+        output.line(f"The schedule {subject.name} is paused.")
+    else:
+        output.line(f"The schedule {subject.name} fires next, in {subject.timezone}, at:")
+        for fire in subject.next_fires:
+            output.line(f"  {fire.astimezone(ZoneInfo(subject.timezone)):%a %Y-%m-%d %H:%M}")
+
+
+def _task(subject: "Schedule") -> str:
+    return shlex.join(subject.command) if subject.command else f"{subject.agent}: {subject.prompt}"
+
+
+def _warn_if_unattended(quest: Quest) -> None:
+    with quest._ctx.db.read() as tx:
+        if status.lacks_worker(tx, quest.id):
+            output.note(f"turnkeep: warning: {status.NO_WORKER}")

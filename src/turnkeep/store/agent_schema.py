@@ -1,0 +1,89 @@
+"""The tables for running agents: conversations, schedules with their runs, and approvals."""
+
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+
+from turnkeep.store.columns import Json, Moment, Prose, quest_id, required, workspace_id
+from turnkeep.store.schema import metadata
+
+# An agent's own name for its conversation in a workspace, and the last turn that it had.
+conversations = Table(
+    "conversations",
+    metadata,
+    workspace_id(),
+    Column("agent", Prose, primary_key=True),
+    required("session", Prose),
+    required("turn_index", Integer),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", Text, primary_key=True),
+    quest_id(primary_key=False),
+    # With none, each run goes to the branch that is active then.
+    Column("workspace", Prose),
+    required("name", Text),
+    required("cron", Text),
+    required("timezone", Text),
+    required("budget_seconds", Double),
+    required("allow", Json),
+    required("notify", Json),
+    Column("agent", Prose),
+    Column("prompt", Prose),
+    Column("command", Json),
+    required("paused", Boolean),
+    # Every fire up to this time has its run, or came while the schedule was paused.
+    required("fired_until", Moment),
+    Index("schedules_by_name", "quest_id", "name", unique=True),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    required("id", Text),
+    quest_id(primary_key=False),
+    Column("schedule_id", Text, ForeignKey("schedules.id", ondelete="SET NULL")),
+    required("schedule", Text),
+    required("due_at", Moment),
+    required("status", Text),
+    Column("turn_index", Integer),
+    Column("reason", Prose),
+    Column("notify_error", Prose),
+    Column("approval_id", Text),
+    Column("session", Prose),
+    Column("worker", Text),
+    # How often it was put on DBOS's queue before. With the id, this names its workflow.
+    required("handovers", Integer, 0),
+    Index("runs_by_id", "id", unique=True),
+    Index("runs_by_quest", "quest_id", "number"),
+    Index("runs_by_schedule", "schedule_id", "status"),
+    Index("runs_by_status", "status"),
+    sqlite_autoincrement=True,
+)
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    quest_id(primary_key=False),
+    required("turn_index", Integer),
+    Column("run_id", Text),
+    required("kind", Prose),
+    required("title", Prose),
+    required("detail", Prose),
+    # A hash of the whole action, since the title and the detail are cut.
+    required("digest", Text),
+    required("status", Text),
+    required("created_at", Moment),
+    Index("approvals_by_status", "quest_id", "status", "created_at"),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    required("host", Text),
+    required("process", Json),
+    required("expires_at", Double),
+)

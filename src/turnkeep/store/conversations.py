@@ -1,0 +1,26 @@
+"""Which conversation each agent has in a workspace."""
+
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from turnkeep.store.agent_schema import conversations
+from turnkeep.store.database import Tx
+
+
+class Conversation(NamedTuple):
+    session: str
+    turn_index: int
+
+
+def find(tx: Tx, workspace_id: int, agent: str) -> Conversation | None:
+    query = sa.select(*conversations.c["session", "turn_index"])
+    row = tx.execute(query.filter_by(workspace_id=workspace_id, agent=agent)).first()
+    return Conversation(*row) if row else None
+
+
+def put(tx: Tx, workspace_id: int, agent: str, conversation: Conversation) -> None:
+    """Under the workspace's slot."""
+    key = {"workspace_id": workspace_id, "agent": agent}
+    tx.execute(sa.delete(conversations).filter_by(**key))
+    tx.execute(sa.insert(conversations), key | conversation._asdict())

@@ -1,0 +1,79 @@
+"""Scheduled runs: one row for each fire."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from turnkeep.model import Model
+from turnkeep.store.agent_schema import runs
+from turnkeep.store.database import Tx
+from turnkeep.store.schedules import ScheduleRow
+
+Status = Literal[
+    "queued", "running", "succeeded", "failed", "skipped", "missed", "awaiting_approval"
+]
+UNDER_WAY: tuple[Status, ...] = ("queued", "running")
+
+
+@dataclass(frozen=True)
+class ScheduledRun(Model):
+    """One fire of a schedule. `turn_index` is its latest turn, and `reason` explains its status."""
+
+    _number: int
+    id: str
+    _quest_id: str
+    _schedule_id: str | None
+    schedule: str
+    due_at: datetime
+    status: Status
+    turn_index: int | None
+    reason: str | None
+    notify_error: str | None
+    approval_id: str | None
+    _session: str | None
+    _worker: str | None
+    _handovers: int
+
+
+def add(
+    tx: Tx, schedule: ScheduleRow, due_at: datetime, status: Status, reason: str | None = None
+) -> ScheduledRun:
+    of = {"quest_id": schedule.quest_id, "schedule_id": schedule.id, "schedule": schedule.name}
+    own = {"id": f"fire-{secrets.token_hex(6)}", "due_at": due_at, "status": status}
+    return _select(tx, sa.insert(runs).values(**of, **own, reason=reason).returning(runs))[0]
+
+
+def find(tx: Tx, run_id: str) -> ScheduledRun | None:
+    return next(iter(_select(tx, sa.select(runs).filter_by(id=run_id))), None)
+
+
+def of_quest(
+    tx: Tx, quest_id: str, schedule: str | None, limit: int | None, before: int | None = None
+) -> list[ScheduledRun]:
+    """Newest first."""
+    query = sa.select(runs).filter_by(quest_id=quest_id).order_by(runs.c.number.desc())
+    query = query.filter_by(schedule=schedule) if schedule else query
+    query = query if before is None else query.where(runs.c.number < min(before, 2**31 - 1))
+    return _select(tx, query.limit(limit))
+
+
+def having(tx: Tx, *statuses: Status, schedule_id: str | None = None) -> list[ScheduledRun]:
+    query = sa.select(runs).where(runs.c.status.in_(statuses))
+    return _select(tx, query.filter_by(schedule_id=schedule_id) if schedule_id else query)
+
+
+def advance(tx: Tx, seen: ScheduledRun, **values: Any) -> ScheduledRun | None:
+    """Change a run, unless someone has moved it on since it was `seen`."""
+    query = sa.update(runs).filter_by(id=seen.id, status=seen.status, handovers=seen._handovers)
+    return next(iter(_select(tx, query.values(values).returning(runs))), None)
+
+
+def update(tx: Tx, run_id: str, **values: Any) -> None:
+    tx.execute(sa.update(runs).filter_by(id=run_id), values)
+
+
+def _select(tx: Tx, query: sa.Executable) -> list[ScheduledRun]:
+    return [ScheduledRun(*row) for row in tx.execute(query)]

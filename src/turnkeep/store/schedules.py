@@ -1,0 +1,57 @@
+"""Schedules. These rows are the truth, and workers keep DBOS in step with them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from turnkeep.store.agent_schema import schedules
+from turnkeep.store.database import Tx
+
+
+@dataclass(frozen=True)
+class ScheduleRow:
+    id: str
+    quest_id: str
+    workspace: str | None
+    name: str
+    cron: str
+    timezone: str
+    budget_seconds: float
+    allow: list[str]
+    notify: list[str]
+    agent: str | None
+    prompt: str | None
+    command: list[str] | None
+    paused: bool
+    fired_until: datetime
+
+
+def add(tx: Tx, row: ScheduleRow) -> None:
+    tx.execute(sa.insert(schedules), vars(row))
+
+
+def find(tx: Tx, schedule_id: str | None, *, lock: bool = False) -> ScheduleRow | None:
+    query = sa.select(schedules).filter_by(id=schedule_id)
+    row = tx.execute(query.with_for_update(key_share=True) if lock else query).first()
+    return ScheduleRow(*row) if row else None
+
+
+def of_quest(tx: Tx, quest_id: str) -> list[ScheduleRow]:
+    query = sa.select(schedules).filter_by(quest_id=quest_id).order_by(schedules.c.name)
+    return [ScheduleRow(*row) for row in tx.execute(query)]
+
+
+def unpaused(tx: Tx) -> dict[str, tuple[str, str]]:
+    """The cron expression and time zone of each, by id."""
+    query = sa.select(*schedules.c["id", "cron", "timezone"]).filter_by(paused=False)
+    return {row.id: (row.cron, row.timezone) for row in tx.execute(query)}
+
+
+def update(tx: Tx, schedule_id: str, **values: Any) -> None:
+    tx.execute(sa.update(schedules).filter_by(id=schedule_id), values)
+
+
+def remove(tx: Tx, schedule_id: str) -> None:
+    tx.execute(sa.delete(schedules).filter_by(id=schedule_id))

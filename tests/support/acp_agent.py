@@ -1,0 +1,110 @@
+"""An ACP agent whose prompt is its script, with one step to a line. It needs only Python."""
+
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from pathlib import Path
+
+STATE = Path(sys.argv[1])
+FLAGS = sys.argv[2:]
+answers, cancelled, given = queue.Queue(), threading.Event(), {}
+
+
+def send(**message):
+    os.write(1, json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+
+
+def update(session, kind, **fields):
+    news = {"sessionUpdate": kind, **fields}
+    send(method="session/update", params={"sessionId": session, "update": news})
+
+
+def say(session, text):
+    update(session, "agent_message_chunk", content={"type": "text", "text": text})
+
+
+def ask(session, title):
+    call = {"toolCallId": uuid.uuid4().hex}
+    update(session, "tool_call", **call, title=title, kind="execute", rawInput={"command": title})
+    kinds = ("allow_always", "allow_once", "reject_once")
+    options = [{"optionId": f"id-{kind}", "name": kind, "kind": kind} for kind in kinds]
+    params = {"sessionId": session, "toolCall": call, "options": options}
+    send(id=0, method="session/request_permission", params=params)
+    answer = answers.get()["outcome"].get("optionId")
+    if answer == "id-allow_once":
+        Path(f"did-{title}").write_text(str(time.time()))
+    say(session, f"{title}: {answer}.")
+
+
+def prompt(request_id, session, texts):
+    with (STATE / session).open("a") as history:
+        print(json.dumps(texts), file=history)
+    reply = {"result": {"stopReason": "end_turn"}}
+    for line in texts[-1].splitlines():
+        step, _, rest = line.partition(" ")
+        if cancelled.is_set():
+            break
+        if step == "write":
+            Path(rest).write_text(str(time.time()))
+        elif step == "say":
+            say(session, json.loads(f'"{rest}"'))
+        elif step == "ask":
+            ask(session, rest)
+        elif step == "tell":
+            history = [json.loads(line) for line in (STATE / session).read_text().splitlines()]
+            known = {"pid": os.getpid(), "history": history, "env": dict(os.environ), **given}
+            say(session, json.dumps(known))
+        elif step == "sh":
+            subprocess.run(rest, shell=True, stdin=subprocess.DEVNULL)
+        elif step == "hang":
+            cancelled.wait()
+        elif step == "deaf":
+            time.sleep(600)
+        elif step == "stop":
+            reply = {"result": {"stopReason": rest}}
+        elif step == "error":
+            reply = {"error": {"code": -32603, "message": rest}}
+        elif step == "exit":
+            print("Out of cheese", file=sys.stderr, flush=True)
+            os._exit(3)
+    send(
+        id=request_id, **({"result": {"stopReason": "cancelled"}} if cancelled.is_set() else reply)
+    )
+
+
+def handle(message):
+    method, params = message.get("method"), message.get("params", {})
+    if method == "initialize":
+        able = {"loadSession": "forgetful" not in FLAGS}
+        send(id=message["id"], result={"protocolVersion": 1, "agentCapabilities": able})
+    elif method == "session/new":
+        given.update(params)
+        send(id=message["id"], result={"sessionId": uuid.uuid4().hex})
+    elif method == "session/load" and (STATE / params["sessionId"]).exists():
+        given.update(params)
+        say(params["sessionId"], "This is a replay.")
+        send(id=message["id"], result={})
+    elif method == "session/prompt":
+        cancelled.clear()
+        arguments = message["id"], params["sessionId"], [each["text"] for each in params["prompt"]]
+        threading.Thread(target=prompt, args=arguments, daemon=True).start()
+    elif method == "session/cancel":
+        cancelled.set()
+    elif method is None:
+        answers.put(message["result"])
+    elif "id" in message:
+        send(id=message["id"], error={"code": -32002, "message": "Not found"})
+
+
+if "stubborn" in FLAGS:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+STATE.mkdir(exist_ok=True)
+print("A banner, which is not JSON", flush=True)
+for received in sys.stdin:
+    handle(json.loads(received))
