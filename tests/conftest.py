@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 from contextlib import ExitStack, closing
 
 import hypothesis
@@ -13,6 +15,10 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection looks through every module that any test imports.
 
 
 @pytest.fixture(autouse=True)
@@ -32,15 +38,40 @@ def postgres_server():
         yield server
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    """Most tests start from a copy of an empty ledger, as migrating takes longer than they do."""
+    home = tmp_path_factory.mktemp("migrated")
+    Ledger(home, database_url="sqlite:///ledger.db").close()
+    return home / "ledger.db"
+
+
+@pytest.fixture(scope="session")
+def migrated_database(postgres_server, tmp_path_factory):
+    url = postgres_server.new_database()
+    Ledger(tmp_path_factory.mktemp("migrated"), database_url=url).close()
+    return url
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, home, monkeypatch):
     """Runs a test once on each database, in this process and in those that it starts."""
+    copied = not request.node.get_closest_marker("new_ledger")
     with ExitStack() as stack:
         if request.param == "postgresql":
             server = request.getfixturevalue("postgres_server")
-            monkeypatch.setenv("TURNKEEP_DATABASE_URL", url := server.new_database())
+            url = server.new_database(copied and request.getfixturevalue("migrated_database"))
+            monkeypatch.setenv("TURNKEEP_DATABASE_URL", url)
             stack.callback(server.drop_database, url)
+        elif copied:
+            copy_ledger(request.getfixturevalue("migrated_file"), home)
         yield request.param
+
+
+def copy_ledger(file, home):
+    home.mkdir(mode=0o700, exist_ok=True)
+    if not (home / file.name).exists():
+        shutil.copy(file, home)
 
 
 @pytest.fixture(scope="session")
@@ -121,8 +152,9 @@ def view():
 
 
 @pytest.fixture
-def embedded(root):
+def embedded(root, home, migrated_file):
     """A quest on SQLite alone, for what no database has a part in."""
+    copy_ledger(migrated_file, home)
     with Ledger() as ledger:
         yield ledger.quest(root)
 

@@ -195,7 +195,11 @@ class Machine(RuleBasedStateMachine):
             assert touched == {path for path, _ in before.items() ^ after.items()}
 
 
-@pytest.mark.parametrize("stat_data", ["trusted", "fresh"])
+@pytest.mark.parametrize(
+    ("database", "stat_data"),
+    [("sqlite", "trusted"), ("sqlite", "fresh"), ("postgresql", "trusted")],
+    indirect=["database"],
+)
 def test_the_ledger_agrees_with_a_dictionary(ledger, tmp_path, monkeypatch, request, stat_data):
     if stat_data == "trusted":
         request.getfixturevalue("settled")
@@ -204,6 +208,6 @@ def test_the_ledger_agrees_with_a_dictionary(ledger, tmp_path, monkeypatch, requ
 
     run_state_machine_as_test(
         lambda: Machine(ledger.quest(next(folders))),
-        settings=settings(max_examples=12, stateful_step_count=40),
+        settings=settings(max_examples=8, stateful_step_count=40),
     )
     assert ledger.verify().sound

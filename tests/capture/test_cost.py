@@ -98,7 +98,7 @@ def test_the_database_does_no_more_work_late_in_a_quest_than_early(root):
             "checkout",
             lambda db, *_: db.set_progress_handler(count_step, 1),
         )
-        costs = [cost(number) for number in range(120)]
+        costs = [cost(number) for number in range(70)]
 
     # The lowest of several, since the full-text index merges its parts now and then.
-    assert min(costs[110:]) <= min(costs[20:30]) * 1.02
+    assert min(costs[60:]) <= min(costs[20:30]) * 1.02

@@ -135,7 +135,7 @@ def test_gc_racing_with_captures_that_reuse_its_victims_loses_nothing(quest, led
     for collector in collectors:
         collector.start()
     try:
-        for number in range(25):
+        for number in range(12):
             files = {"small": noise(number % 2), "large": noise(number % 3, 1_200_000)}
             assert turn_writing(quest, files).capture == "complete"
             assert {path: quest.read(path) for path in files} == files

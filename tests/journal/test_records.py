@@ -249,19 +249,22 @@ def test_the_explicit_refresh_writes_once_and_files_one_report(quest, root, monk
 
 def test_20_processes_recording_at_once_lose_nothing(quest, root, turnkeep):
     source = """if True:
-        import sys, turnkeep
-        quest = turnkeep.Ledger(busy_seconds=120).quest(".")
-        quest.record({"kind": "note", "id": "shared"})
-        print(flush=True)
-        sys.stdin.read()
-        for number in range(5):
-            quest.record({"kind": "progress", "summary": f"{sys.argv[1]}.{number}"})
+        import multiprocessing, turnkeep.journal.validation
+        from turnkeep import Ledger
+
+        def write(writer):
+            quest = Ledger(busy_seconds=120).quest(".")
+            quest.record({"kind": "note", "id": "shared"})
+            ready.wait()
+            for number in range(5):
+                quest.record({"kind": "progress", "summary": f"{writer}.{number}"})
+
+        forking = multiprocessing.get_context("fork")
+        ready = forking.Barrier(20, timeout=120)
+        for writer in range(20):
+            forking.Process(target=write, args=[writer]).start()
     """
-    writers = [turnkeep.python(source, number, stdin=-1) for number in range(20)]
-    assert [writer.stdout.readline() for writer in writers] == [b"\n"] * 20
-    for writer in writers:
-        writer.stdin.close()
-    assert [(writer.stderr.read(), writer.wait()) for writer in writers] == [(b"", 0)] * 20
+    assert turnkeep.python(source).communicate() == (b"", b"")
 
     records = quest.records()
     assert len({record.summary for record in records}) == len(records) == 101

@@ -34,6 +34,7 @@ def test_a_newer_ledger_is_refused(ledger):
         Ledger()
 
 
+@pytest.mark.new_ledger
 def test_the_home_is_private(ledger, home):
     assert home.stat().st_mode & 0o777 == 0o700
 

@@ -96,9 +96,9 @@ def handle(message):
         threading.Thread(target=prompt, args=arguments, daemon=True).start()
     elif method == "session/cancel":
         cancelled.set()
-    elif method is None:
+    elif "result" in message:
         answers.put(message["result"])
-    elif "id" in message:
+    elif method and "id" in message:
         send(id=message["id"], error={"code": -32002, "message": "Not found"})
 
 

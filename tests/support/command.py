@@ -1,16 +1,27 @@
 """The `turnkeep` command as a real process."""
 
+import atexit
 import json
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from tests.support.programs import wait_for
 
 TURNKEEP = str(Path(sys.executable).with_name("turnkeep"))
+
+
+@cache
+def _forker():
+    argv = [sys.executable, "-P", Path(__file__).with_name("forker.py")]
+    process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    atexit.register(process.communicate)
+    return process
 
 
 class Command:
@@ -28,12 +39,20 @@ class Command:
             with process:
                 pass
 
-    def __call__(self, *arguments, code=0, input=None, **options):
-        process = self.start(*arguments, stdin=subprocess.PIPE, **options)
-        stdout, stderr = process.communicate(input, timeout=120)
-        assert process.returncode == code, stderr
-        assert b"Traceback" not in stderr
-        return subprocess.CompletedProcess(arguments, code, stdout, stderr.decode())
+    def __call__(self, *arguments, code=0, input=None, cwd=None, env=()):
+        """Run it to its end, in a process that is forked with its imports done."""
+        words = [str(each) if isinstance(each, int) else os.fsdecode(each) for each in arguments]
+        with tempfile.TemporaryDirectory() as scratch:
+            streams = [Path(scratch, name) for name in ("in", "out", "err")]
+            for stream, content in zip(streams, (input or b"", b"", b""), strict=True):
+                stream.write_bytes(content)
+            job = [words, cwd or self.folder, {**os.environ, **dict(env)}, streams]
+            print(json.dumps(job, default=os.fsdecode), file=_forker().stdin, flush=True)
+            returned = int(_forker().stdout.readline())
+            stdout, stderr = streams[1].read_bytes(), streams[2].read_text()
+        assert returned == code, stderr
+        assert "Traceback" not in stderr
+        return subprocess.CompletedProcess(arguments, code, stdout, stderr)
 
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
@@ -42,7 +61,7 @@ class Command:
         return self(*arguments, **options).stdout.decode()
 
     def start(self, *arguments, program=(TURNKEEP,), cwd=None, env=(), stdin=subprocess.DEVNULL):
-        """Start it in a process group of its own, which is killed when the test ends."""
+        """Start the installed program, in a process group that is killed when the test ends."""
         process = subprocess.Popen(
             [*program, *(str(each) if isinstance(each, int) else each for each in arguments)],
             cwd=cwd or self.folder,

@@ -20,10 +20,11 @@ class Server:
         self._binaries = binaries
         self._numbers = itertools.count()
 
-    def new_database(self):
+    def new_database(self, like=None):
+        template = psycopg.conninfo.conninfo_to_dict(like)["dbname"] if like else "template1"
         name = f"test_{next(self._numbers)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return self._url(name)
 
     def drop_database(self, url):

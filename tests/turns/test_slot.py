@@ -184,14 +184,20 @@ def test_an_agent_that_outlived_its_holder_is_reported(quest, turnkeep):
     wait_for(lambda: turn_writing(quest, {}).uncertain is None)
 
 
+@pytest.mark.new_ledger
 def test_20_processes_on_a_new_ledger_get_every_number_once(database, turnkeep, root):
     source = """if True:
-        import pathlib, sys, turnkeep
-        with turnkeep.Ledger(busy_seconds=120).quest(".").turn(ref=sys.argv[1], wait=120):
-            pathlib.Path("shared.md").write_text(sys.argv[1])
+        import multiprocessing, pathlib, alembic.command
+        from turnkeep import Ledger
+
+        def write(number):
+            with Ledger(busy_seconds=120).quest(".").turn(ref=str(number), wait=120):
+                pathlib.Path("shared.md").write_text(str(number))
+
+        for number in range(20):
+            multiprocessing.get_context("fork").Process(target=write, args=[number]).start()
     """
-    writers = [turnkeep.python(source, number) for number in range(20)]
-    assert [writer.communicate()[1] for writer in writers] == [b""] * 20
+    assert turnkeep.python(source).communicate() == (b"", b"")
 
     with Ledger() as ledger:
         quest = ledger.quest(root)

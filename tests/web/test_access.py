@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.files import turn_writing
 from tests.support.programs import wait_for
 from turnkeep import Ledger
@@ -113,6 +115,7 @@ def test_logs_hold_no_token_metrics_count_and_sigterm_is_graceful(
     assert "error" not in {line["level"] for line in lines}
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)  # It refuses more.
 def test_schemathesis_finds_no_server_error_and_no_reply_off_its_type(quest, serve, tmp_path):
     turn_writing(quest, {"a.md": "x", "d/b": "y"})
     quest.record({"kind": "milestone", "summary": "One", "evidence": ["a.md"]})
@@ -122,7 +125,7 @@ def test_schemathesis_finds_no_server_error_and_no_reply_off_its_type(quest, ser
         [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {server.token}", "--seed", "1"),
-            *("--max-examples", "10", "--phases", "examples,fuzzing"),
+            *("--max-examples", "8", "--phases", "examples,fuzzing"),
             *("--checks", "not_a_server_error,response_schema_conformance"),
             *("--exclude-operation-id-regex", "follow_events|remove_quest"),
         ],

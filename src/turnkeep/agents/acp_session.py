@@ -130,7 +130,9 @@ class AcpSession:
             self._id = None  # It may never have been given the summary.
             return _STOPS["cancelled"]
         self._client.serve(turn, request)
-        blocks: list[Any] = [acp.text_block(names.storable(text)) for text in texts]
+        blocks: list[Any] = [
+            schema.TextContentBlock(type="text", text=names.storable(text)) for text in texts
+        ]
         asked = asyncio.ensure_future(self._connection.prompt(session_id=self._id, prompt=blocks))
         reason = (await self._unless_it_dies(asked)).stop_reason
         return _STOPS.get(reason) or Ending(Outcome.FAILURE, error=f"The agent hit {reason}.")

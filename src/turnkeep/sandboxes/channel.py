@@ -26,8 +26,9 @@ PYTHON = ("python3", "-I", "-S", "-X", "utf8", "-c")
 _SENT = ["errors"] + [
     f"sandboxes.{name}" for name in ("walker", "editing", "local", "wire", "kin", "guest")
 ]
-_BOOTSTRAP = """import sys, json
+_BOOTSTRAP = f"""import os, sys, json
 if sys.version_info < (3, 8): sys.exit("its python3 is older than 3.8")
+os.write(1, {wire.GREETING!r})
 for name, source in json.loads(sys.stdin.buffer.readline()):
     module = sys.modules[name] = type(sys)(name)
     exec(compile(source, name, "exec"), vars(module))
@@ -71,18 +72,19 @@ class Channel:
 
     def __enter__(self) -> Self:
         try:
-            self.write(_program())
+            # Nothing is sent before this: a client with unread input may lose its complaint.
             while (start := self._received.find(wire.GREETING)) < 0:
                 if len(self._received) > _MAX_CHATTER:
                     raise SandboxUnavailable(
                         f"{self._label} printed something else than its reply."
                     )
                 self._pump()
+            del self._received[: start + len(wire.GREETING)]
+            self._greeted = True
+            self.write(_program())
         except BaseException:
             self.__exit__()
             raise
-        del self._received[: start + len(wire.GREETING)]
-        self._greeted = True
         return self
 
     def __exit__(self, *_: object) -> None:

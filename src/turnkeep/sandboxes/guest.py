@@ -24,7 +24,6 @@ _CHILDREN_PER_FRAME = 150
 
 def main() -> None:
     host = _Host()
-    host.write(wire.GREETING)
     try:
         _serve(host, *host.receive())
     except SystemExit:
