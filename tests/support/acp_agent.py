@@ -20,7 +20,7 @@ def send(**message):
     os.write(1, json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
 
 
-def update(session, kind, **fields):
+def update(session, kind, /, **fields):
     news = {"sessionUpdate": kind, **fields}
     send(method="session/update", params={"sessionId": session, "update": news})
 

@@ -9,6 +9,7 @@ from acp import schema
 
 from turnkeep import names
 from turnkeep.agents.session import Action, Request
+from turnkeep.turns.life import best_effort
 from turnkeep.turns.state import MAX_TEXT_LENGTH, OpenTurn
 
 _CALL_FIELDS = {"kind", "name", "title", "raw_input", "content"}
@@ -57,7 +58,8 @@ class Client:
     ) -> schema.RequestPermissionResponse:
         permitted, self._speaking = None, False
         if serving := self._serving:
-            permitted = await asyncio.to_thread(serving[1].permit, self._note(tool_call))
+            with best_effort("The agent's request could not be put to anyone."):
+                permitted = await asyncio.to_thread(serving[1].permit, self._note(tool_call))
             if permitted is None and self._serving is serving:
                 await self._cancel()  # First, or the agent would take the answer as a plain no.
         # Never "always", which would allow more than was asked.

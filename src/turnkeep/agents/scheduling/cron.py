@@ -59,6 +59,11 @@ def due(
 def _fires(
     expression: str, timezone: str, start: datetime, *, forwards: bool
 ) -> Iterator[datetime]:
-    times = croniter(expression, start.astimezone(ZoneInfo(timezone)), second_at_beginning=True)
+    zone = ZoneInfo(timezone)
+    times = croniter(expression, start.astimezone(zone), second_at_beginning=True)
+    hourly = expression.split()[-4].startswith("*")
     while True:
-        yield (times.get_next if forwards else times.get_prev)(datetime).astimezone(UTC)
+        fire = (times.get_next if forwards else times.get_prev)(datetime).astimezone(UTC)
+        # When the clocks go back, a time of day comes twice. As in cron, only the first counts.
+        if hourly or not fire.astimezone(zone).fold:
+            yield fire
