@@ -233,6 +233,15 @@ class QuestOverview(Model):
 
 
 @dataclass(frozen=True)
+class Hook(Model):
+    """An agent's hooks in a workspace. If they never fire, the agent may not trust them yet."""
+
+    agent: str
+    installed_at: datetime | None
+    fired_at: datetime | None
+
+
+@dataclass(frozen=True)
 class Status(QuestOverview):
     """Where a quest stands, seen from one of its workspaces."""
 
@@ -248,6 +257,7 @@ class Status(QuestOverview):
     ledger_bytes: int
     attention: tuple[str, ...]
     notes: tuple[str, ...]
+    hooks: tuple[Hook, ...]
 
 
 @dataclass(frozen=True)

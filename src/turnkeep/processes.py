@@ -1,8 +1,10 @@
 """Naming a process so that another can later tell whether it has died."""
 
 import os
+import signal
 import socket
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +43,23 @@ class Process(NamedTuple):
         return f"process {self.pid} on {self.host}"
 
 
+def stop_signals() -> list[signal.Signals]:
+    """Those on which to stop in good order. A terminal's closing is one, except under nohup."""
+    hangs_up = signal.getsignal(signal.SIGHUP) != signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM, *[signal.SIGHUP] * hangs_up]
+
+
+def ancestors() -> list[tuple[Process, list[str]]]:
+    """This process's, from its parent up, each with its command line."""
+    found, pid = [], os.getppid()
+    with suppress(OSError):
+        while pid:
+            parent, argv = _parent_and_argv(pid)
+            found.append((Process.local(pid), argv))
+            pid = parent
+    return found
+
+
 if sys.platform == "linux":
     # /proc counts from boot, so unlike a wall-clock start time this survives a change of the clock.
 
@@ -56,6 +75,10 @@ if sys.platform == "linux":
             return None
         return None if state in (b"Z", b"X") else rest[18].decode()
 
+    def _parent_and_argv(pid: int) -> tuple[int, list[str]]:
+        parent = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1]
+        return int(parent), os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")[:-1]
+
 else:
     import psutil
 
@@ -69,3 +92,9 @@ else:
             return None if process.status() == psutil.STATUS_ZOMBIE else str(process.create_time())
         except psutil.NoSuchProcess:
             return None
+
+    def _parent_and_argv(pid: int) -> tuple[int, list[str]]:
+        try:
+            return psutil.Process(pid).ppid(), psutil.Process(pid).cmdline()
+        except psutil.Error as error:
+            raise OSError(str(error)) from None

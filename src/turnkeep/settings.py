@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 from turnkeep import units
 from turnkeep.errors import InvalidInput
+from turnkeep.home import find as find_home
 from turnkeep.units import GIB, MIB
 
 PREFIX = "TURNKEEP_"
@@ -167,7 +168,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 def load(home: str | os.PathLike[str] | None, overrides: Mapping[str, object]) -> Settings:
     """Read the file, then the environment, then `overrides`; the last to name a key wins."""
-    folder = Path(home or os.environ.get(PREFIX + "HOME") or _default_home()).expanduser().resolve()
+    folder = find_home(home)
     file = folder / "turnkeep.toml"
     given = [
         *((key, value, f"{key} in {file}") for key, value in _read(file).items()),
@@ -175,12 +176,6 @@ def load(home: str | os.PathLike[str] | None, overrides: Mapping[str, object]) -
         *((key, value, key) for key, value in overrides.items() if value is not None),
     ]
     return Settings(folder, **{key: _parse(key, value, origin) for key, value, origin in given})
-
-
-def _default_home() -> str:
-    import platformdirs
-
-    return platformdirs.user_data_dir("turnkeep")
 
 
 def _read(file: Path) -> dict[str, Any]:

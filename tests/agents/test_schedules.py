@@ -12,6 +12,7 @@ from turnkeep import InvalidInput, Ledger, Refused
 from turnkeep.agents import approving
 from turnkeep.agents.driving import Stop
 from turnkeep.agents.scheduling import cron, fires, performing, timetable
+from turnkeep.processes import Process
 from turnkeep.store import schedules
 
 YEARLY = "0 0 1 1 *"
@@ -112,15 +113,41 @@ def test_a_run_waits_for_a_busy_slot_and_each_run_is_a_version(quest):
     add(quest, command=["sh", "-c", "echo $TURNKEEP_TURN > report.md"])
     perform(quest)
     with quest.turn():
-        waiting = threading.Thread(target=perform, args=[quest])
-        waiting.start()
-        waiting.join(1.5)
-        assert history(quest)[-1].status == "queued"
-    waiting.join()
-    assert [(run.status, run.turn_index) for run in history(quest)] == [
-        *(("succeeded", 1), ("succeeded", 3))
-    ]
+        waiting = perform(quest)
+    assert (waiting.status, perform(quest, waiting).turn_index) == ("queued", 3)
     assert versions(quest) == {"report.md": 2}
+
+
+def test_a_turn_that_ends_while_postgresql_restarts_keeps_its_outcome(postgres_server, root):
+    with Ledger(database_url=postgres_server.new_database()) as patient:
+        quest, restart = patient.quest(root), threading.Timer(1, postgres_server.start)
+        with quest.turn() as turn:
+            postgres_server.stop()
+            restart.start()
+        restart.join()
+        assert (turn.outcome, turn.capture) == ("success", "complete")
+
+        with Ledger(database_url=patient._ctx.settings.database_url, busy_seconds=0.2) as hasty:
+            try:
+                with hasty.quest(root).turn():
+                    postgres_server.stop()
+            finally:
+                postgres_server.start()
+            wait_for(lambda: not quest.status().running)
+
+
+def test_a_dead_worker_s_agent_is_stopped_and_its_run_holds_up_no_fire(embedded, turnkeep, root):
+    script = "mkdir once || exit 0; echo $$ > pid; kill -9 $PPID; sleep 100"
+    add(embedded, command=["sh", "-c", script])
+    timetable.run_now(embedded._ctx, embedded.id, "daily")
+    assert turnkeep.start("worker").wait(60) == -signal.SIGKILL
+    assert timetable.run_now(embedded._ctx, embedded.id, "daily").status == "queued"
+
+    worker = turnkeep.start("worker", env={"TURNKEEP_SWEEP_SECONDS": "0.1"})
+    wait_for(lambda: [run.status for run in history(embedded)] == ["failed", "succeeded"])
+    assert not Process.local(int((root / "pid").read_text())).is_running()
+    worker.send_signal(signal.SIGHUP)
+    assert worker.wait(60) == 0
 
 
 def test_approval_allows_that_action_only_and_blocks_no_later_fire(quest, receiver, root, tmp_path):
@@ -156,6 +183,7 @@ def test_a_failed_notification_shows_and_changes_nothing_else(embedded, receiver
 
     assert (run.status, embedded.get_turn(1).outcome) == ("failed", "failure")
     assert run.notify_error == "The notification to json://… was not delivered."
+    assert "The last run of daily failed" in "".join(embedded.status().attention)
     assert f"Turn 1: {run.notify_error}" in embedded.status().attention
     assert ["exited with 4. It said: No data" in each["message"] for each in receiver.heard] == [
         True

@@ -18,7 +18,15 @@ from turnkeep.turns.state import MAX_TEXT_LENGTH, OpenTurn
 _POLL_SECONDS = 0.1
 
 
-def file(tx: Tx, quest_id: str, index: int, action: Action, run_id: str | None = None) -> Approval:
+def file(
+    tx: Tx,
+    quest_id: str,
+    index: int,
+    action: Action,
+    run_id: str | None = None,
+    *,
+    in_agent: bool = False,
+) -> Approval:
     approval = approvals.add(
         tx,
         id=f"ask-{secrets.token_hex(5)}",
@@ -31,6 +39,7 @@ def file(tx: Tx, quest_id: str, index: int, action: Action, run_id: str | None =
         digest=action.digest,
         status="pending",
         created_at=datetime.now(UTC),
+        in_agent=in_agent,
     )
     events.append(tx, quest_id, [drafts.approval(approval)])
     return approval
@@ -60,6 +69,8 @@ def decide(ctx: Context, given_id: str, *, approve: bool, quest_id: str | None =
     status: approvals.Status = "approved" if approve else "denied"
     with ctx.db.write() as tx:
         asked = _find(tx, given_id, quest_id)
+        if asked.in_agent:
+            raise Refused(f"turnkeep did not start that agent, so answer {asked.id} in the agent.")
         changed = approvals.settle(tx, asked.id, status)
         if (approval := _find(tx, asked.id, quest_id)).status != status:
             raise Refused(f"{approval.id} is no longer pending: it is {approval.status}.")

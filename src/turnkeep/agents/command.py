@@ -13,6 +13,7 @@ from turnkeep.agents import interrupts, orphans, terminal
 from turnkeep.agents.launching import Launch, launch
 from turnkeep.errors import SandboxUnavailable
 from turnkeep.model import Outcome
+from turnkeep.processes import stop_signals
 from turnkeep.turns.held import HeldTurn
 from turnkeep.turns.state import Ending, OpenTurn
 
@@ -47,9 +48,7 @@ class _Command:
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
-        previous = {number: signal.getsignal(number) for number in _SIGNALLED}
-        if previous[signal.SIGHUP] == signal.SIG_IGN:  # Under nohup.
-            del previous[signal.SIGHUP]
+        previous = {number: signal.getsignal(number) for number in stop_signals()}
         for number in previous:
             signal.signal(number, lambda got, _: self._ask_stop(_SIGNALLED[signal.Signals(got)]))
         try:

@@ -1,11 +1,17 @@
 """The `turnkeep` command: argument parsing and printing, over the library."""
 
 import gc
+import sys
 
 
 def main() -> None:
     # Imports make many objects and no garbage. Looking for some is a good part of the start-up.
     gc.disable()
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        # Past the parser, which is slow to load, and whose exit code 2 would reject a prompt.
+        from turnkeep.agents.hooks import entry
+
+        entry.main(sys.argv[2:])
     from turnkeep.cli import app
 
     gc.freeze()

@@ -34,6 +34,7 @@ app = typer.Typer(
 )
 for module in (
     running,
+    hooks,
     chat,
     reading,
     recording,

@@ -12,8 +12,9 @@ from turnkeep import names
 from turnkeep.agents import approving
 from turnkeep.agents.interactive import Conversations, Exchange, Message
 from turnkeep.cli import output, views
-from turnkeep.errors import Refused, SlotBusy
+from turnkeep.errors import LedgerUnavailable, Refused, SlotBusy
 from turnkeep.model import Outcome
+from turnkeep.processes import stop_signals
 from turnkeep.quest import Quest
 from turnkeep.store import approvals, quests
 
@@ -40,9 +41,10 @@ class Dialogue:
         self._wait = wait
         self._at_terminal = bool(sys.stdin and sys.stdin.isatty())
         self._prompting = self._mid_line = self._leaving = False
-        for number in (signal.SIGTERM, signal.SIGHUP):  # Between turns too, the agent must go.
-            if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, lambda got, _: sys.exit(128 + got))
+        for number in set(stop_signals()) - {
+            signal.SIGINT
+        }:  # Between turns too, the agent must go.
+            signal.signal(number, lambda got, _: sys.exit(128 + got))
 
     def prompts(self) -> Iterator[str]:
         self._prompting = self._at_terminal
@@ -87,7 +89,10 @@ class Dialogue:
         index, ended = exchange.index.result(), False
         while not ended:
             ended = exchange.ended.wait(_POLL_SECONDS)
-            for event in self._quest.events(after=seq):
+            news = []
+            with suppress(LedgerUnavailable):  # The turn outlasts an outage, and so must we.
+                news = self._quest.events(after=seq)
+            for event in news:
                 seq, data = event.seq, event.data
                 if event.type == "agent_output" and data["turn_index"] == index:
                     self._show(data["kind"], data["text"])
@@ -120,7 +125,7 @@ class Dialogue:
         print("Allow it, this once? [y/N] ", end="", file=sys.stderr, flush=True)
         ctx, answer = self._quest._ctx, ""
         while sys.stdin and not select.select([0], [], [], 2 * _POLL_SECONDS)[0]:
-            with ctx.db.read() as tx:
+            with suppress(LedgerUnavailable), ctx.db.read() as tx:
                 if (now := approvals.find(tx, request["id"])) and now.status != "pending":
                     output.note(f"({now.status})")
                     return
@@ -130,7 +135,7 @@ class Dialogue:
             output.note(answer)
         try:
             approving.decide(ctx, request["id"], approve=answer in ("y", "yes"))
-        except Refused as error:
+        except (Refused, LedgerUnavailable) as error:
             output.note(f"turnkeep: {error}")
 
     @contextmanager
@@ -139,10 +144,7 @@ class Dialogue:
             exchange.stop.ask(_SIGNALLED[signal.Signals(number)])
             self._leaving |= not (number == signal.SIGINT and self._at_terminal)
 
-        previous = {number: signal.getsignal(number) for number in _SIGNALLED}
-        for number, handler in previous.items():
-            if number != signal.SIGHUP or handler != signal.SIG_IGN:
-                signal.signal(number, stop)
+        previous = {number: signal.signal(number, stop) for number in stop_signals()}
         try:
             yield
         finally:

@@ -15,6 +15,7 @@ from turnkeep.cli.options import Json, Limit, QuestName, WorkspaceName
 from turnkeep.extras import require
 from turnkeep.journal import status
 from turnkeep.ledger import Ledger
+from turnkeep.processes import stop_signals
 from turnkeep.quest import Quest
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ def worker() -> None:
     from turnkeep.turns.sweeping import sweeping
 
     heard: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stop_signals():
         signal.signal(number, lambda got, _: heard.append(got))
     with Ledger() as ledger, sweeping(ledger._ctx), Worker(ledger._ctx):
         output.note("turnkeep: the worker is running; Ctrl-C stops it")

@@ -9,7 +9,7 @@ from turnkeep.cli.output import Cell
 from turnkeep.history.diffs import FileDiff
 from turnkeep.journal.attention import capture_trouble
 from turnkeep.journal.render import changes_phrase
-from turnkeep.model import Artifact, Change, Status, Turn, Version
+from turnkeep.model import Artifact, Change, Hook, Status, Turn, Version
 
 _CHANGES_REPORTED = 8
 _CHANGE_STYLES = {"added": "green", "modified": "yellow", "deleted": "red", "renamed": "cyan"}
@@ -18,7 +18,7 @@ _CHANGE_SIGNS = {"added": "+", "modified": "~", "deleted": "-", "renamed": ">"}
 
 def report(turn: Turn) -> None:
     """The few lines that follow a turn, on standard error."""
-    ended = "external" if turn.kind == "external" else turn.outcome or "not recorded"
+    ended = "external" if turn.kind == "external" else turn.outcome or "still open"
     output.note(f"turnkeep: turn {turn.index}, {ended}: {changes_phrase(turn)}")
     total = sum(turn.change_counts.values())
     if 0 < total <= 1000:  # Beyond that a few names say nothing, and reading them all takes time.
@@ -125,11 +125,21 @@ def status(now: Status) -> None:
                 "stored",
                 f"{units.size(now.stored_bytes)} of {units.size(now.ledger_bytes)} in the ledger",
             ),
+            *(("hooks", _fired(hook)) for hook in now.hooks),
             *(("note", note) for note in now.notes),
         ]
     )
     if now.attention:
         output.lines(["", ("Needs attention", "bold yellow"), *(f"  {i}" for i in now.attention)])
+
+
+def _fired(hook: Hook) -> Cell:
+    if hook.fired_at:
+        return f"{hook.agent}, last fired {output.when(hook.fired_at)}"
+    return (
+        f"{hook.agent}, never fired. If you have used it since, it doesn't trust them yet.",
+        "yellow",
+    )
 
 
 def _artifact_name(artifact: Artifact) -> Cell:

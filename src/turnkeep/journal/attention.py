@@ -38,16 +38,17 @@ def capture_trouble(turn: Turn) -> Iterator[str]:
 
 
 def _awaited(approval: Approval) -> str:
-    return (
-        f"Turn {approval.turn_index} awaits approval for: {names.one_line(approval.title, 100)}. "
-        f"Answer with `turnkeep approve {approval.id}`, or `deny`."
+    how = (
+        "in the agent" if approval.in_agent else f"with `turnkeep approve {approval.id}` or `deny`"
     )
+    title = names.one_line(approval.title, 100)
+    return f"Turn {approval.turn_index} awaits approval for: {title}. Answer {how}."
 
 
 def _in_workspace(state: WorkspaceState) -> Iterator[str]:
     latest = state.turns[0] if state.turns else None
-    if latest and latest.capture == "pending" and not state.running:
-        yield f"The holder of turn {latest.index} is gone. `turnkeep sync` captures what it left."
+    for index in state.orphaned:
+        yield f"The holder of turn {index} is gone. `turnkeep sync` captures what it left."
     if state.stray_agent:
         yield f"An agent outlived its turn and may still be writing: {state.stray_agent}."
     if latest:

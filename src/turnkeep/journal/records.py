@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, get_args
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput, InvalidRecord, NotFound, ObjectsCollected
 from turnkeep.feed import drafts
-from turnkeep.journal import citing, headlines, repository, summary
+from turnkeep.journal import citing, headlines, repository, state, summary
 from turnkeep.model import Evidence, Record, RecordKind
-from turnkeep.store import events, evidence, locations, quests, records, slots, turns
+from turnkeep.store import events, evidence, locations, quests, records, turns
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
 from turnkeep.store.writer import ObjectWriter
@@ -161,8 +161,9 @@ def _number(tx: Tx, quest_id: str, record_id: str) -> int:
 
 
 def _running_turn(tx: Tx, workspace_id: int) -> int | None:
-    index = turns.open_index(tx, workspace_id)
-    return index if index and slots.get(tx, workspace_id).is_held() else None
+    running, _ = state.running_and_orphaned(tx, workspace_id)
+    unended = (each.number for each in turns.pending(tx, workspace_id) if not each.outcome)
+    return max(set(running).intersection(unended), default=None)
 
 
 def _texts(values: list[Any]) -> Iterator[str]:

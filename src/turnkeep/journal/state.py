@@ -20,7 +20,9 @@ RECORDS = 8
 @dataclass(frozen=True)
 class WorkspaceState:
     workspace: Workspace
-    running: bool
+    # The indexes of its pending turns.
+    running: list[int]
+    orphaned: list[int]
     # Newest first.
     turns: list[Turn]
     artifacts: list[Artifact]
@@ -42,10 +44,7 @@ class QuestState:
     @property
     def orphaned(self) -> set[int]:
         """The turns whose holders are gone, and that nobody has healed yet."""
-        latest = (
-            each.turns[0] for each in self.workspaces.values() if each.turns and not each.running
-        )
-        return {turn.index for turn in latest if turn.capture == "pending"}
+        return {index for each in self.workspaces.values() for index in each.orphaned}
 
     @property
     def active(self) -> Workspace:
@@ -75,12 +74,18 @@ def read(tx: Tx, quest_id: str, also: int | None = None) -> QuestState:
 
 def _read(tx: Tx, workspace: Workspace, recent: list[Turn] | None) -> WorkspaceState:
     recent = turns.of_workspace(tx, workspace.id, RECENT_TURNS) if recent is None else recent
-    running = (
-        bool(recent) and recent[0].capture == "pending" and slots.get(tx, workspace.id).is_held()
-    )
-    stray = stray_agent(tx, workspace, recent[1:] if running else recent)
+    running, orphaned = running_and_orphaned(tx, workspace.id)
+    stray = stray_agent(tx, workspace, [turn for turn in recent if turn.index not in running])
     newest = artifacts.newest(tx, workspace, DELIVERABLES)
-    return WorkspaceState(workspace, running, recent, newest, stray)
+    return WorkspaceState(workspace, running, orphaned, recent, newest, stray)
+
+
+def running_and_orphaned(tx: Tx, workspace_id: int) -> tuple[list[int], list[int]]:
+    """The pending turns that someone is going to end, and those that are left for healing."""
+    pending = turns.pending(tx, workspace_id)
+    held = bool(pending) and slots.get(tx, workspace_id).is_held()
+    running = [each.number for each in pending if held or each.is_unheld_and_live()]
+    return running, [each.number for each in pending if each.number not in running]
 
 
 def stray_agent(tx: Tx, workspace: Workspace, unheld: list[Turn]) -> Process | None:

@@ -1,13 +1,16 @@
 """A quest at a glance, alone or in the list of all."""
 
+import time
+from collections.abc import Iterator
 from dataclasses import asdict
-from datetime import datetime
+from datetime import UTC, datetime
 
+from turnkeep import names
 from turnkeep.context import Context
-from turnkeep.journal import state, summary, summary_file
+from turnkeep.journal import hook_log, state, summary, summary_file
 from turnkeep.journal.attention import needs_attention
-from turnkeep.model import QuestOverview, Status
-from turnkeep.store import garbage, quests, runs, schedules, workers, workspaces
+from turnkeep.model import Hook, QuestOverview, Status
+from turnkeep.store import garbage, hooks, quests, runs, schedules, workers, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.quests import QuestRow
 
@@ -32,10 +35,12 @@ def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
     with ctx.db.read() as tx:
         now = state.read(tx, quest_id, workspace_id)
         ledger_bytes = garbage.disk_bytes(tx) + (ctx.db.file.stat().st_size if ctx.db.file else 0)
-        unattended = lacks_worker(tx, quest_id)
+        failed = list(_failed_runs(tx, quest_id))
+        unattended, hooked = lacks_worker(tx, quest_id), hooks.of_workspace(tx, workspace_id)
     here, branches = now.workspaces[workspace_id], summary.occasion(ctx, now, "")
     target = _target(ctx, now.quest)
     attention, notes = needs_attention(now), []
+    attention += failed + _hook_failures(ctx, here.workspace.path, hooked)
     if unattended:
         attention.append(NO_WORKER)
     if now.quest.summary_error:
@@ -51,13 +56,14 @@ def status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
         outputs=here.workspace.outputs_path,
         branch=branches.branch,
         head=branches.head,
-        running=here.running,
+        running=bool(here.running),
         last_turn=here.turns[0] if here.turns else None,
         artifact_count=here.workspace.artifact_count,
         stored_bytes=now.quest.stored_bytes,
         ledger_bytes=ledger_bytes,
         attention=tuple(attention),
         notes=tuple(notes),
+        hooks=hooked,
     )
 
 
@@ -71,6 +77,24 @@ def lacks_worker(tx: Tx, quest_id: str) -> bool:
     return not any(
         map(workspaces.active(tx, quest_id).is_reachable_from, workers.alive(tx).values())
     )
+
+
+def _failed_runs(tx: Tx, quest_id: str) -> Iterator[str]:
+    for schedule in schedules.of_quest(tx, quest_id):
+        last = runs.last_finished(tx, schedule.id)
+        if last and last.status == "failed":
+            yield f"The last run of {schedule.name} failed. {names.one_line(last.reason or '', 200)}"
+
+
+def _hook_failures(ctx: Context, folder: str, hooked: tuple[Hook, ...]) -> list[str]:
+    """Each agent's last, for a day or until its hooks work again, whichever is longer."""
+    fired = {each.agent: each.fired_at.timestamp() for each in hooked if each.fired_at}
+    return [
+        f"A hook of {agent} failed at {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC: "
+        f"{names.one_line(message, 300)} See {hook_log.path(ctx.settings.home)}."
+        for agent, (at, message) in hook_log.last_errors(ctx.settings.home, folder).items()
+        if at > min(fired.get(agent, 0), time.time() - 86400)
+    ]
 
 
 def _target(ctx: Context, quest: QuestRow) -> summary_file.Target | None:

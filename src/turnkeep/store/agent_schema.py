@@ -1,4 +1,4 @@
-"""The tables for running agents: conversations, schedules with their runs, and approvals."""
+"""The tables about agents: conversations, schedules with their runs, approvals and hooks."""
 
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
 
@@ -76,6 +76,8 @@ approvals = Table(
     required("digest", Text),
     required("status", Text),
     required("created_at", Moment),
+    # A hook told of it, and only the agent's own dialog can answer it.
+    required("in_agent", Boolean),
     Index("approvals_by_status", "quest_id", "status", "created_at"),
 )
 
@@ -86,4 +88,13 @@ workers = Table(
     required("host", Text),
     required("process", Json),
     required("expires_at", Double),
+)
+
+hooks = Table(
+    "hooks",
+    metadata,
+    workspace_id(),
+    Column("agent", Text, primary_key=True),
+    Column("installed_at", Moment),
+    Column("fired_at", Moment),
 )

@@ -27,6 +27,7 @@ class Approval(Model):
     _digest: str
     status: Status
     created_at: datetime
+    in_agent: bool
 
 
 def add(tx: Tx, **values: Any) -> Approval:
@@ -61,5 +62,6 @@ def settle(tx: Tx, approval_id: str, status: Status) -> bool:
 
 
 def lapse(tx: Tx, quest_id: str, index: int) -> None:
+    """Close the requests that a turn was waiting on."""
     query = sa.update(approvals).filter_by(quest_id=quest_id, status="pending", turn_index=index)
     tx.execute(query.filter_by(run_id=None).values(status="lapsed"))

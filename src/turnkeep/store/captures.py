@@ -41,8 +41,9 @@ def as_of_turn(tx: Tx, workspace_id: int, turn_index: int) -> int:
     """The workspace's last capture for a turn up to `turn_index`, or 0, the empty tree."""
     query = (
         sa.select(captures.c.number)
-        .where(captures.c.workspace_id == workspace_id, captures.c.turn_index <= turn_index)
-        .order_by(captures.c.turn_index.desc(), captures.c.number.desc())
+        # The sum keeps the planner off the index by turn, through which it would read them all.
+        .where(captures.c.workspace_id == workspace_id, captures.c.turn_index + 0 <= turn_index)
+        .order_by(captures.c.number.desc())
     )
     return tx.execute(query.limit(1)).scalar() or 0
 

@@ -1,5 +1,6 @@
 """Connections and transactions. Most of what differs between SQLite and PostgreSQL is here."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -20,6 +21,7 @@ POSTGRES_SCHEMA = "turnkeep"
 
 class Database:
     def __init__(self, settings: Settings) -> None:
+        self.closed = threading.Event()
         self._busy_seconds = settings.busy_seconds
         url = _url(settings)
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
@@ -60,6 +62,7 @@ class Database:
             raise LedgerBusy(f"Every connection to {self._name} is in use.") from error
 
     def close(self) -> None:
+        self.closed.set()
         self._engine.dispose()
 
     def _explain(self, error: DBAPIError) -> TurnkeepError:

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -63,6 +64,14 @@ def of_quest(
 def having(tx: Tx, *statuses: Status, schedule_id: str | None = None) -> list[ScheduledRun]:
     query = sa.select(runs).where(runs.c.status.in_(statuses))
     return _select(tx, query.filter_by(schedule_id=schedule_id) if schedule_id else query)
+
+
+def last_finished(tx: Tx, schedule_id: str) -> ScheduledRun | None:
+    query = sa.select(runs).filter_by(schedule_id=schedule_id).order_by(runs.c.number.desc())
+    latest = (
+        _select(tx, query.filter_by(status=each).limit(1)) for each in ("succeeded", "failed")
+    )
+    return max(chain(*latest), key=lambda run: run._number, default=None)
 
 
 def advance(tx: Tx, seen: ScheduledRun, **values: Any) -> ScheduledRun | None:

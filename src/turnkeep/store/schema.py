@@ -115,7 +115,10 @@ turns = Table(
     Column("output_bytes", Integer),
     # "heeded" if the turn's runner looks here, and "asked" once someone wants the turn stopped.
     Column("interrupt", Text),
+    # Set for a turn that an agent's hooks report, and that no process of ours holds.
+    Column("conversation", Prose),
     Index("turns_by_capture", "capture"),
+    Index("turns_pending", "workspace_id", "capture"),
     Index("turns_by_workspace", "workspace_id", "number"),
     Index("turns_by_ref", "workspace_id", "ref"),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -26,7 +26,27 @@ _NEWEST_FIRST = (
 _OF_WORKSPACE = _NEWEST_FIRST.where(turns.c.workspace_id == sa.bindparam("id"))
 _OF_QUEST = _NEWEST_FIRST.where(turns.c.quest_id == sa.bindparam("id"))
 _ONE = _OF_QUEST.where(turns.c.number == sa.bindparam("index"))
-_LATEST_OUTCOME = _OF_WORKSPACE.with_only_columns(turns.c.number, turns.c.outcome).limit(1)
+_PENDING = sa.select(
+    *turns.c["quest_id", "workspace_id", "number", "outcome", "conversation", "agent"]
+).where(turns.c.capture == "pending")
+_PENDING_IN = _PENDING.where(turns.c.workspace_id == sa.bindparam("id"))
+
+
+class Pending(NamedTuple):
+    """A turn whose last capture is still to come."""
+
+    quest_id: str
+    workspace_id: int
+    number: int
+    outcome: str | None
+    conversation: str | None
+    agent: Process | None
+
+    def is_unheld_and_live(self) -> bool:
+        """Whether it is a hook's turn, with an agent that may still be at work."""
+        return bool(
+            self.conversation and not (self.outcome or (self.agent and self.agent.is_dead()))
+        )
 
 
 def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
@@ -74,10 +94,14 @@ def latest(tx: Tx, workspace_id: int) -> Turn | None:
     return next(iter(of_workspace(tx, workspace_id, 1)), None)
 
 
-def open_index(tx: Tx, workspace_id: int) -> int | None:
-    """The workspace's latest turn, if it has no outcome yet."""
-    row = tx.execute(_LATEST_OUTCOME, {"id": workspace_id}).first()
-    return row.number if row and row.outcome is None else None
+def pending(tx: Tx, workspace_id: int) -> list[Pending]:
+    """Oldest first. There is more than one only where hooks' turns overlap others."""
+    return _pending(tx, _PENDING_IN, id=workspace_id)
+
+
+def open_in(tx: Tx, conversation: str) -> Pending | None:
+    query = _PENDING.where(turns.c.conversation == conversation, turns.c.outcome.is_(None))
+    return next(reversed(_pending(tx, query)), None)
 
 
 def first_since(tx: Tx, quest_id: str, moment: datetime) -> int | None:
@@ -124,6 +148,12 @@ def interrupt(tx: Tx, quest_id: str, index: int) -> bool:
 def is_interrupted(tx: Tx, quest_id: str, index: int) -> bool:
     query = sa.select(turns.c.interrupt).where(*_key(quest_id, index))
     return bool(tx.execute(query).scalar() == "asked")
+
+
+def _pending(tx: Tx, query: sa.Executable, **parameters: object) -> list[Pending]:
+    rows = (Pending(*row) for row in tx.execute(query, parameters))
+    found = (each._replace(agent=each.agent and Process(*each.agent)) for each in rows)
+    return sorted(found, key=lambda each: each.number)
 
 
 def _key(quest_id: str, index: int) -> tuple[sa.ColumnElement[bool], ...]:

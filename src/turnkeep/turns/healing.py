@@ -1,56 +1,80 @@
-"""Making up for a holder that died and for captures that failed. Only the latest turn is healed."""
+"""Making up for a holder or an agent that died, and for captures that failed."""
 
 import logging
-from datetime import UTC, datetime
 
 from turnkeep.capture.publish import Credit
 from turnkeep.feed import drafts
 from turnkeep.model import Outcome, Turn
-from turnkeep.store import approvals, captures, events, turns, workspaces
+from turnkeep.store import captures, events, turns, workspaces
+from turnkeep.store.database import Tx
 from turnkeep.turns.capturing import capture
 from turnkeep.turns.slot import Slot
+from turnkeep.turns.state import Ending
 
 log = logging.getLogger("turnkeep")
 
-_DOUBT = "its changes were captured later, and may include others' edits"
+DOUBT = "its changes were captured later, and may include others' edits"
+UNREPORTED = Ending(Outcome.INTERRUPTED, error="The agent never reported its end.")
+_OVERLAPS_SEEN = 8
 
 
 def catch_up(slot: Slot, *, rehash: bool = False, timed: bool = True) -> int | None:
     """Heal, then capture what else has changed. Returns the external turn, if that made one."""
-    latest = close_orphan(slot)
-    if latest and latest.capture != "complete":
-        heal(slot, latest, rehash=rehash, timed=timed)
-    return capture(slot, Credit(None, "between"), rehash=rehash, timed=timed)
+    for turn in close_orphans(slot):
+        heal(slot, turn, rehash=rehash, timed=timed)
+    with slot.ctx.db.read() as tx:
+        still_open = turns.pending(tx, slot.workspace.id)
+    credit = Credit(still_open[-1].number, "during") if still_open else Credit(None, "between")
+    index = capture(slot, credit, rehash=rehash, timed=timed)
+    return None if still_open else index
 
 
 def heal(slot: Slot, turn: Turn, *, rehash: bool = False, timed: bool = True) -> None:
-    """Credit the latest turn with what its capture missed: everything, or what is at its gaps."""
+    """Credit a turn with what its capture missed: everything, or what is at its gaps."""
     only = _gaps(slot) if turn.capture == "partial" else None
     # An external turn has no author to wrong.
-    doubt = None if turn.kind == "external" else _DOUBT
+    doubt = None if turn.kind == "external" else DOUBT
     capture(slot, Credit(turn.index, "healing", doubt), only=only, rehash=rehash, timed=timed)
 
 
-def close_orphan(slot: Slot) -> Turn | None:
-    """Return the latest turn, ending it if its holder didn't: we have the slot, so it won't."""
-    quest_id = slot.workspace.quest_id
+def close_orphans(slot: Slot) -> list[Turn]:
+    """End the turns that nobody else is going to, and return those that are due for healing.
+
+    Only the turn that ended last is, and only until another starts: after that, what has changed
+    is more likely another's work.
+    """
     with slot.fenced() as tx:
-        turn = turns.latest(tx, slot.workspace.id)
-        if turn is None or turn.capture != "pending":
-            return turn
-        reason = "The turn's holder died or lost the slot before its capture."
-        turns.update(tx, quest_id, turn.index, capture="failed", capture_error=reason)
-        workspaces.set_due(tx, slot.workspace.id, 0)  # In case we die before the capture too.
-        if turn.outcome is None:
-            now = datetime.now(UTC)
-            turns.update(tx, quest_id, turn.index, outcome=Outcome.ABANDONED, ended_at=now)
-            approvals.lapse(tx, quest_id, turn.index)
-        if (agent := turns.agent(tx, quest_id, turn.index)) and agent.is_running():
-            warning = f"The agent of turn {turn.index}, {agent}, outlived its holder."
-            log.warning("%s It may still be writing.", warning)
-            turns.warn(tx, quest_id, turn.index, [warning])
-        turn = turns.get(tx, quest_id, turn.index)
-        events.append(tx, quest_id, [drafts.turn_captured("turn_ended", turn, 0)])
+        if pending := turns.pending(tx, slot.workspace.id):
+            return [_close(tx, each) for each in pending if not each.is_unheld_and_live()]
+        recent = turns.of_workspace(tx, slot.workspace.id, _OVERLAPS_SEEN)
+    if recent and recent[0].uncertain:  # It may have overlapped one that began before it.
+        recent.sort(key=lambda turn: turn.ended_at or turn.started_at, reverse=True)
+    return [turn for turn in recent[:1] if turn.capture != "complete"]
+
+
+def capture_owed(slot: Slot) -> None:
+    """For hooks' turns that ended while this slot was held."""
+    with slot.ctx.db.read() as tx:
+        pending = turns.pending(tx, slot.workspace.id)
+    for each in pending:
+        if each.conversation and each.outcome:
+            capture(slot, Credit(each.number, "end"))
+
+
+def _close(tx: Tx, orphan: turns.Pending) -> Turn:
+    quest_id, index = orphan.quest_id, orphan.number
+    reason = "The turn's holder died or lost the slot before its capture."
+    turns.update(tx, quest_id, index, capture="failed", capture_error=reason)
+    workspaces.set_due(tx, orphan.workspace_id, 0)  # In case we die before the capture too.
+    if orphan.outcome is None:
+        ending = UNREPORTED if orphan.conversation else Ending(Outcome.ABANDONED)
+        ending.commit(tx, quest_id, index)
+    if not orphan.conversation and orphan.agent and orphan.agent.is_running():
+        warning = f"The agent of turn {index}, {orphan.agent}, outlived its holder."
+        log.warning("%s It may still be writing.", warning)
+        turns.warn(tx, quest_id, index, [warning])
+    turn = turns.get(tx, quest_id, index)
+    events.append(tx, quest_id, [drafts.turn_captured("turn_ended", turn, 0)])
     return turn
 
 

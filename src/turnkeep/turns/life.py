@@ -7,15 +7,22 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
-from datetime import UTC, datetime
 
 from turnkeep.capture.publish import Credit
 from turnkeep.context import Context
-from turnkeep.errors import CaptureFailed, SlotBusy, SlotLost, TurnkeepError, describe
+from turnkeep.errors import (
+    CaptureFailed,
+    LedgerUnavailable,
+    SlotBusy,
+    SlotLost,
+    TurnkeepError,
+    describe,
+)
 from turnkeep.feed import drafts
 from turnkeep.journal import state, summary
 from turnkeep.model import Outcome, Turn
-from turnkeep.store import approvals, events, turns
+from turnkeep.store import events, turns
+from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing
 from turnkeep.turns.capturing import capture
@@ -50,14 +57,14 @@ def running(slot: Slot, brief: Brief, doubt: str | None = None) -> Iterator[Open
 def reconcile(ctx: Context, workspace_id: int, brief: Brief, ending: Ending) -> int:
     """A turn that is already over, and gets all that changed since the last capture."""
     with Slot.acquire(ctx, workspace_id) as slot:
-        previous = healing.close_orphan(slot)
+        unhealed = {each.index: each for each in healing.close_orphans(slot)}
         if earlier := repeated(ctx, slot.workspace, brief):
-            if previous and previous.index == earlier.index and previous.capture != "complete":
+            if earlier.index in unhealed:
                 with best_effort("The capture failed again."):
-                    healing.heal(slot, previous)
+                    healing.heal(slot, unhealed[earlier.index])
                 summary.refresh(ctx, slot.workspace.quest_id, f"turn {earlier.index} healed")
             return earlier.index
-        missed = previous and previous.capture == "failed"
+        missed = any(each.capture == "failed" for each in unhealed.values())
         doubt = "it includes what the turn before it failed to capture" if missed else None
         turn = begin(slot, brief, doubt, ending)
         end(turn)
@@ -110,16 +117,29 @@ def start_capture(slot: Slot) -> str | None:
 
 
 def begin(slot: Slot, brief: Brief, doubt: str | None, ending: Ending | None = None) -> OpenTurn:
-    quest_id = slot.workspace.quest_id
     with slot.fenced() as tx:
         slot.set_capturing(tx, ending is not None)
-        recent = turns.of_workspace(tx, slot.workspace.id, state.RECENT_TURNS)
-        if stray := state.stray_agent(tx, slot.workspace, recent):
-            doubt = doubt or f"an earlier turn's agent, {stray}, was still running at its start"
-        index = turns.add(tx, slot.workspace, **asdict(brief), uncertain=doubt)
-        events.append(tx, quest_id, [drafts.turn_started(turns.get(tx, quest_id, index))])
-    slot.ctx.announcer.announce(quest_id)
+        index = add_turn(tx, slot.workspace, brief, doubt)
+    slot.ctx.announcer.announce(slot.workspace.quest_id)
     return OpenTurn(slot, index, ending or Ending())
+
+
+def add_turn(tx: Tx, workspace: Workspace, brief: Brief, doubt: str | None) -> int:
+    """With the slot's row locked. Turns that overlap make each other uncertain."""
+    quest_id = workspace.quest_id
+    others = [each.number for each in turns.pending(tx, workspace.id) if not each.outcome]
+    recent = turns.of_workspace(tx, workspace.id, state.RECENT_TURNS)
+    if others:
+        doubt = f"it overlapped turn {others[-1]}"
+    elif stray := state.stray_agent(tx, workspace, recent):
+        doubt = doubt or f"an earlier turn's agent, {stray}, was still running at its start"
+    index = turns.add(tx, workspace, **asdict(brief), uncertain=doubt)
+    news = [drafts.turn_started(turns.get(tx, quest_id, index))]
+    for other in others:
+        turns.update(tx, quest_id, other, uncertain=f"it overlapped turn {index}")
+        news.append(drafts.turn_captured("turn_updated", turns.get(tx, quest_id, other), 0))
+    events.append(tx, quest_id, news)
+    return index
 
 
 def end(turn: OpenTurn) -> None:
@@ -137,7 +157,8 @@ def end(turn: OpenTurn) -> None:
         with best_effort(f"The outcome of turn {index} was not recorded."):
             _commit_outcome(turn)
             with turn.capturing, best_effort(f"The capture of turn {index} failed."):
-                capture(slot, Credit(index, "end"))
+                capture(slot, Credit(index, "end", turn.doubt))
+                healing.capture_owed(slot)
             _note_unannounced(turn)
     except SlotLost as error:
         log.warning("Turn %d was abandoned, and wrote nothing. %s", index, error)
@@ -155,10 +176,18 @@ def capture_during(slot: Slot, index: int) -> None:
 def _commit_outcome(turn: OpenTurn) -> None:
     """In a transaction of its own, so that a crash in the capture can't take it along."""
     ending = replace(turn.ending, outcome=turn.ending.outcome or Outcome.SUCCESS)
-    with turn.slot.fenced() as tx:
-        turn.slot.set_capturing(tx, True)
-        turns.update(tx, turn.quest_id, turn.index, **asdict(ending), ended_at=datetime.now(UTC))
-        approvals.lapse(tx, turn.quest_id, turn.index)
+    ctx = turn.slot.ctx
+    # Only we know the outcome, so it is worth waiting out the restart of a database server.
+    give_up = time.monotonic() + (0 if ctx.db.file else ctx.settings.busy_seconds)
+    while True:
+        try:
+            with turn.slot.fenced() as tx:
+                turn.slot.set_capturing(tx, True)
+                return ending.commit(tx, turn.quest_id, turn.index)
+        except LedgerUnavailable:
+            if time.monotonic() >= give_up:
+                raise
+            time.sleep(0.25)
 
 
 def _note_unannounced(turn: OpenTurn) -> None:

@@ -82,10 +82,10 @@ class Slot:
     def release(self) -> None:
         self._released.set()
         try:
-            with self.ctx.db.write() as tx:
-                slots.release(tx, self.workspace.id, self._token)
+            self._give_back()
         except LedgerUnavailable as error:
-            log.warning("The slot was not released, and frees when its lease ends. %s", error)
+            log.warning("The slot can't be released yet. %s", error)
+            threading.Thread(target=self._keep_giving_back, daemon=True).start()
 
     @contextmanager
     def fenced(self) -> Iterator[Tx]:
@@ -107,6 +107,17 @@ class Slot:
     def set_capturing(self, tx: Tx, capturing: bool) -> None:
         """Tell contenders whether we are about to finish, or an agent is at work."""
         slots.set_capturing(tx, self.workspace.id, self._token, capturing)
+
+    def _give_back(self) -> None:
+        with self.ctx.db.write() as tx:
+            slots.release(tx, self.workspace.id, self._token)
+
+    def _keep_giving_back(self) -> None:
+        """While this process lives, the sweep takes its slot to be in use, lease or no lease."""
+        while not self.ctx.db.closed.wait(1):
+            with suppress(LedgerUnavailable):
+                return self._give_back()
+        return None
 
     def _renew(self) -> None:
         lease = self.ctx.settings.lease_seconds

@@ -3,11 +3,15 @@
 import json
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 
 from turnkeep.errors import InvalidInput
 from turnkeep.model import Outcome, TurnKind
+from turnkeep.processes import Process
+from turnkeep.store import approvals, turns
+from turnkeep.store.database import Tx
 from turnkeep.turns.output import Output
 from turnkeep.turns.slot import Slot
 from turnkeep.units import KIB
@@ -26,6 +30,9 @@ class Brief:
     prompt: str | None = None
     ref: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
+    # For a turn that hooks report: the agent's conversation, and its process.
+    conversation: str | None = None
+    agent: Process | None = None
 
     def __post_init__(self) -> None:
         self.prompt = _text("prompt", self.prompt)
@@ -55,12 +62,18 @@ class Ending:
         self.message = _text("message", self.message)
         self.error = _text("error", self.error)
 
+    def commit(self, tx: Tx, quest_id: str, index: int) -> None:
+        turns.update(tx, quest_id, index, **asdict(self), ended_at=datetime.now(UTC))
+        approvals.lapse(tx, quest_id, index)
+
 
 @dataclass
 class OpenTurn:
     slot: Slot
     index: int
     ending: Ending
+    # Why it is uncertain, should its last capture find anything.
+    doubt: str | None = None
     # Set by a runner that has an agent to stop. Called first thing at the exit.
     stop_agent: Callable[[], object] = lambda: None
     over: threading.Event = field(default_factory=threading.Event)

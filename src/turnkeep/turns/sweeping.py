@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed, NotFound, SlotBusy, SlotLost
-from turnkeep.journal import summary
+from turnkeep.journal import state, summary
 from turnkeep.store import quests, slots, workspaces
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing, lending, life
@@ -41,7 +41,8 @@ def needing_work(ctx: Context) -> dict[Workspace, int | None]:
         for workspace_id, due in workspaces.unsettled(tx).items():
             slot = slots.get(tx, workspace_id)
             if not slot.is_held():
-                found[workspaces.get(tx, workspace_id)] = None
+                if due or state.running_and_orphaned(tx, workspace_id)[1]:
+                    found[workspaces.get(tx, workspace_id)] = None
             elif due and slot.lent_to and not slot.holder:
                 found[workspaces.get(tx, workspace_id)] = slot.lent_to
     return {each: index for each, index in found.items() if each.is_reachable_from(ctx.host)}
@@ -71,15 +72,15 @@ def _tend(ctx: Context, workspace: Workspace, index: int | None) -> None:
 
 def _heal(ctx: Context, workspace: Workspace) -> None:
     with Slot.acquire(ctx, workspace.id, wait=0) as slot:
-        latest = healing.close_orphan(slot)
-        if latest and latest.capture == "failed":
+        for turn in healing.close_orphans(slot):
             try:
-                healing.heal(slot, latest)
-                log.info("Healed turn %d of the quest %s.", latest.index, workspace.quest_id)
+                if turn.capture == "failed":
+                    healing.heal(slot, turn)
+                    log.info("Healed turn %d of the quest %s.", turn.index, workspace.quest_id)
             except CaptureFailed:
                 return  # It is due again later.
             finally:
-                summary.refresh(ctx, workspace.quest_id, f"the sweep tended turn {latest.index}")
+                summary.refresh(ctx, workspace.quest_id, f"the sweep tended turn {turn.index}")
         with slot.fenced() as tx:
             workspaces.set_due(tx, workspace.id, None)
 

@@ -13,6 +13,7 @@ from turnkeep.agents.interactive import Conversations
 from turnkeep.agents.scheduling.worker import Worker
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
+from turnkeep.processes import stop_signals
 from turnkeep.registry import tokens
 from turnkeep.turns.sweeping import sweeping
 from turnkeep.web import app, operations
@@ -37,10 +38,11 @@ def serve(
         )
         server = uvicorn.Server(config)
         # uvicorn has handlers of its own while it runs, and raises the signal again afterwards.
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in stop_signals():
             signal.signal(number, server.handle_exit)
         operations.log_as_json()
-        with sweeping(ctx), Worker(ctx) if worker else nullcontext(), conversations:
+        # The worker stops first, or it would start a run in a slot that a conversation has left.
+        with sweeping(ctx), conversations, Worker(ctx) if worker else nullcontext():
             say(_link(ctx, listener))
             server.run([listener])
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from turnkeep.agents.scheduling import cron
 from turnkeep.context import Context
 from turnkeep.feed import drafts
-from turnkeep.store import events, runs, schedules
+from turnkeep.store import events, runs, schedules, workers
 from turnkeep.store.database import Tx
 from turnkeep.store.runs import ScheduledRun
 from turnkeep.store.schedules import ScheduleRow
@@ -35,7 +35,8 @@ def admit(ctx: Context, schedule_id: str, now: datetime | None = None) -> None:
 
 def enqueue(tx: Tx, schedule: ScheduleRow, due_at: datetime) -> ScheduledRun:
     """With the schedule's row locked."""
-    if going := runs.having(tx, *runs.UNDER_WAY, schedule_id=schedule.id):
+    under_way, alive = runs.having(tx, *runs.UNDER_WAY, schedule_id=schedule.id), workers.alive(tx)
+    if going := [run for run in under_way if run.status == "queued" or run._worker in alive]:
         reason = f"The run before it, {going[0].id}, was still {going[0].status}."
         run = runs.add(tx, schedule, due_at, "skipped", reason)
     else:

@@ -3,7 +3,6 @@
 import logging
 import shlex
 import threading
-from contextlib import suppress
 from typing import Any
 
 from turnkeep import names
@@ -12,7 +11,7 @@ from turnkeep.agents.driving import Stop
 from turnkeep.agents.scheduling import notifying
 from turnkeep.agents.session import Action, Request
 from turnkeep.context import Context
-from turnkeep.errors import SlotBusy, TurnkeepError, describe
+from turnkeep.errors import LedgerUnavailable, SlotBusy, TurnkeepError, describe
 from turnkeep.feed import drafts
 from turnkeep.journal import branches, summary
 from turnkeep.model import Outcome
@@ -68,15 +67,15 @@ def perform(ctx: Context, run_id: str, worker: str, stop: Stop) -> None:
         return
     permits, cause = Permits(schedule.allow, approved, stop), None
     try:
-        if not (slot := _wait_for_slot(ctx, schedule, stop)):
-            return
-        with slot:
+        with Slot.acquire(ctx, workspace_of(ctx, schedule).id, wait=0) as slot:
             doubt = life.start_capture(slot)
             if stop.reasons or not (run := _claim(slot, run, worker)):
                 return
             with life.running(slot, _brief(schedule, run, approved), doubt) as turn:
                 _work(turn, schedule, run, permits, stop)
     except Exception as error:
+        if run and run.status == "queued" and isinstance(error, SlotBusy | LedgerUnavailable):
+            return  # It is handed over again when the slot is free.
         cause = describe(error)
         log.warning(
             "The run %s raised. %s", run_id, cause, exc_info=not isinstance(error, TurnkeepError)
@@ -126,13 +125,6 @@ def _verdict(tx: Tx, run: ScheduledRun, cause: str | None, asked: Action | None)
     }
 
 
-def _wait_for_slot(ctx: Context, schedule: ScheduleRow, stop: Stop) -> Slot | None:
-    while not stop.reasons:
-        with suppress(SlotBusy):
-            return Slot.acquire(ctx, workspace_of(ctx, schedule).id, wait=1)
-    return None
-
-
 def _claim(slot: Slot, run: ScheduledRun, worker: str) -> ScheduledRun | None:
     with slot.fenced() as tx:
         return runs.advance(tx, run, status="running", worker=worker, turn_index=None)
@@ -152,7 +144,7 @@ def _prompt(schedule: ScheduleRow, approved: Approval | None) -> str:
     return (
         f"{schedule.prompt}\n\nYou began this in turn {approved.turn_index}, and were stopped when "
         f"you asked for permission. This action is now approved, exactly as you asked for it: "
-        f"{approved.title} {approved.detail}\nDo it, and go on from there."
+        f"{approved.title} {approved.detail}\nDo it and go on, repeating nothing that is done."
     )
 
 

@@ -9,11 +9,12 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Self
 
 from turnkeep.agents.driving import Stop
+from turnkeep.agents.family import Family
 from turnkeep.agents.scheduling import fires, performing
 from turnkeep.context import Context
 from turnkeep.errors import TurnkeepError
 from turnkeep.model import Outcome
-from turnkeep.store import runs, schedules, turns, workers, workspaces
+from turnkeep.store import runs, schedules, slots, turns, workers, workspaces
 from turnkeep.store.runs import ScheduledRun
 from turnkeep.turns.life import best_effort
 
@@ -110,6 +111,9 @@ class Worker:
         workspace = performing.workspace_of(self._ctx, schedule) if schedule else None
         if workspace and not workspace.is_reachable_from(self._ctx.host):
             return
+        with self._ctx.db.read() as tx:
+            if workspace and not slots.get(tx, workspace.id).is_free():
+                return  # It waits here, and not in a place that another quest's run could use.
         if not engine.hand_over(run, alive, sandboxed=bool(workspace and workspace.sandbox)):
             with self._ctx.db.write() as tx:
                 runs.advance(tx, run, handovers=run._handovers + 1)
@@ -120,6 +124,10 @@ class Worker:
             with self._ctx.db.read() as tx:
                 turn = turns.get(tx, run._quest_id, run.turn_index)
                 workspace = workspaces.get(tx, turns.workspace_id(tx, run._quest_id, turn.index))
+                agent = turns.agent(tx, run._quest_id, turn.index)
+            if agent and agent.is_running():  # With its worker gone, nothing else bounds it.
+                family = Family(agent, f"{run._quest_id}:{turn.index}", adopting=False)
+                family.stop(self._ctx.settings.stop_grace_seconds, self._closing.is_set)
             if turn.capture == "pending" and workspace.is_reachable_from(self._ctx.host):
                 return
         performing.settle(self._ctx, run, cause=cause)

@@ -1,0 +1,1 @@
+"""Turns that are reported by the hooks of an agent that the user starts."""

@@ -1,0 +1,95 @@
+"""`hooks install`, `hooks remove` and `hook`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from turnkeep import names, units
+from turnkeep.cli import options, output
+from turnkeep.cli.options import QuestName, WorkspaceName
+from turnkeep.errors import CaptureFailed, NotFound, SlotBusy
+from turnkeep.extras import has
+from turnkeep.quest import Quest
+from turnkeep.store import hooks as hook_rows
+
+app = typer.Typer()
+hooks = typer.Typer(help="Plug turnkeep into the agent that you use.", no_args_is_help=True)
+app.add_typer(hooks, name="hooks")
+
+Agent = Annotated[
+    str, typer.Argument(help="claude, codex, gemini or opencode.", show_default=False)
+]
+
+
+@hooks.command()
+def install(agent: Agent, quest: QuestName = None, workspace: WorkspaceName = None) -> None:
+    """Make each prompt a turn, give each conversation the summary, and add the MCP server."""
+    from turnkeep.agents.hooks import installing
+
+    installing.check(agent)
+    with options.open_quest(quest, workspace, create=True) as opened:
+        changed = installing.install(opened._ctx, opened._workspace(), agent)
+        where = names.some([str(file.relative_to(opened.folder)) for file in changed])
+        done = f"are installed in {where}" if changed else "were installed already"
+        output.line(
+            f"The hooks for {agent} {done}, for the quest {opened.name} in {opened.folder}."
+        )
+        try:
+            opened.sync(wait=0)
+            _say_what_is_kept(opened)
+        except (CaptureFailed, SlotBusy) as error:
+            output.note(f"turnkeep: warning: The first capture is left for later. {error}")
+    if not has("mcp"):
+        output.line("No MCP server was registered. It needs: pip install 'turnkeep[mcp]'")
+    if "TURNKEEP_DATABASE_URL" in os.environ:
+        output.note("turnkeep: warning: The agent may lack your variables; use turnkeep.toml.")
+    output.line(f"Next: {installing.TO_APPROVE[agent]}")
+    output.line("`turnkeep status` shows when a hook last fired.")
+
+
+@hooks.command()
+def remove(agent: Agent, quest: QuestName = None, workspace: WorkspaceName = None) -> None:
+    """Take turnkeep's entries out of the agent's settings. The quest and its history stay."""
+    from turnkeep.agents.hooks import installing
+
+    installing.check(agent)
+    with options.open_ledger() as ledger:
+        try:
+            opened = options.choose_quest(ledger, quest, workspace)
+        except NotFound:
+            if quest or workspace:
+                raise
+            changed = installing.remove(Path.cwd(), agent)  # The quest may have been removed first.
+        else:
+            changed = installing.remove(opened.folder, agent)
+            with ledger._ctx.db.write() as tx:
+                hook_rows.remove(tx, opened._workspace_id, agent)
+    files = names.some(list(map(str, changed)))
+    output.line(
+        f"Took turnkeep out of {files}." if changed else f"There were no hooks for {agent}."
+    )
+
+
+@app.command()
+def hook(agent: Agent) -> None:
+    """What an agent's hooks call, with a payload on standard input. It always exits with 0."""
+    from turnkeep.agents.hooks import entry
+
+    entry.main([agent])
+
+
+def _say_what_is_kept(quest: Quest) -> None:
+    kept, hidden = quest.artifacts(), [each.path for each in quest.ignored()]
+    size = units.size(sum(each.size_bytes for each in kept))
+    some = f" ({names.some([each.path for each in kept], 5)})" if kept else ""
+    output.line(f"Kept: {units.count(len(kept), 'artifact')}, {size}{some}.")
+    if unstored := [each.path for each in kept if not each.stored]:
+        output.line(f"Listed, but not stored in full: {names.some(unstored, 5)}.")
+    if (last := quest.status().last_turn) and last.gaps:
+        output.line(f"Could not be read: {names.some([gap.path for gap in last.gaps], 5)}.")
+    output.line(
+        f"Not kept: {names.some(hidden, 8) or 'dot-names, dependencies and keys'}. "
+        "`turnkeep ls --ignored` says why, and .turnkeepignore changes it."
+    )

@@ -1,0 +1,98 @@
+import json
+import tomllib
+
+import pytest
+
+from tests.support.files import tree_of, versions, write
+
+THEIRS = {"hooks": [{"type": "command", "command": "make lint"}], "matcher": "Edit"}
+HOOKS = (
+    json.dumps(
+        {"hooks": {"PostToolUse": [THEIRS], "Other": []}, "é": 1.5}, indent=4, ensure_ascii=False
+    )
+    + "\n"
+)
+SERVERS = json.dumps({"mcpServers": {"other": {"command": "x"}}}, indent="\t") + "\n"
+EXISTING = {
+    "claude": {".claude/settings.json": HOOKS.replace("\n", "\r\n"), ".mcp.json": SERVERS},
+    "codex": {
+        ".codex/hooks.json": HOOKS,
+        ".codex/config.toml": '# Mine\n[mcp_servers.other]\ncommand = "x"  # Why',
+    },
+    "gemini": {".gemini/settings.json": SERVERS},
+    "opencode": {"opencode.json": '{\n  "model": "m"\n}\n', ".opencode/plugins/mine.js": "//"},
+}
+
+
+def contents(root):
+    files = (path for path in root.rglob("*") if path.is_file() and path.name != "SUMMARY.md")
+    return {str(path.relative_to(root)): path.read_bytes().decode() for path in files}
+
+
+@pytest.mark.parametrize("agent", EXISTING)
+def test_install_merges_and_repeats_and_remove_takes_out_only_ours(turnkeep, root, agent):
+    write(root, EXISTING[agent])
+    turnkeep("hooks", "install", agent)
+    installed = contents(root)
+    assert "installed already" in turnkeep.text("hooks", "install", agent)
+    assert contents(root) == installed
+    assert "--quest=work" in "".join(installed.values())
+    assert "trust" not in "".join(installed.values())
+    assert f"{agent}, never fired" in turnkeep.text("status")
+
+    turnkeep("hooks", "remove", agent)
+    assert contents(root) == EXISTING[agent]
+    assert turnkeep.json("status")["hooks"] == []
+
+
+def test_install_says_what_is_kept_and_remove_leaves_no_trace(embedded, turnkeep, root):
+    write(root, {"report.md": "x", "prod.env": "x"})
+    before = tree_of(root)
+    said = turnkeep.text("hooks", "install", "codex")
+    assert "Kept: 1 artifact, 1 B (report.md).\nNot kept: .codex, prod.env." in said
+    assert "approve the hooks" in said
+    assert versions(embedded) == {"report.md": 1}
+    assert tomllib.loads((root / ".codex/config.toml").read_text())["mcp_servers"]["turnkeep"][
+        "env"
+    ]
+    turnkeep("hooks", "remove", "codex")
+    assert tree_of(root) == before
+
+
+def test_a_hook_that_is_there_is_updated_in_its_place(embedded, turnkeep, root, tmp_path):
+    old = {"type": "command", "command": "'/old place/turnkeep' hook claude || true"}
+    stop = [{"hooks": [old, *THEIRS["hooks"]]}, THEIRS]
+    (tmp_path / "shared.json").write_text("\ufeff" + json.dumps({"hooks": {"Stop": stop}}))
+    (tmp_path / "shared.json").chmod(0o600)
+    (root / ".claude").mkdir()
+    (root / ".claude/settings.json").symlink_to(tmp_path / "shared.json")
+    turnkeep("hooks", "install", "claude")
+
+    first, second = json.loads((tmp_path / "shared.json").read_text())["hooks"]["Stop"]
+    assert ("old place" in str(first), first["hooks"][1:], second) == (
+        False,
+        THEIRS["hooks"],
+        THEIRS,
+    )
+    assert (tmp_path / "shared.json").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "content", "cause"),
+    [
+        ("claude", ".mcp.json", '{"a": 1,}', "line 1 column"),
+        ("claude", ".claude/settings.json", '{"hooks": []}', "hooks is not an object"),
+        ("claude", ".claude/settings.json", '{"a": 1, "a": 2}', "'a' twice"),
+        ("gemini", ".gemini/settings.json", "// Mine\n{}", "comments"),
+        ("gemini", ".gemini/settings.json", "{}".encode("utf-16"), "not UTF-8"),
+        ("codex", ".codex/config.toml", "mcp_servers = {}", "can't be edited"),
+        ("opencode", ".opencode/plugins/turnkeep.js", "// Mine", "did not write it"),
+    ],
+)
+def test_settings_that_cannot_be_kept_whole_are_left_alone(
+    embedded, turnkeep, root, agent, name, content, cause
+):
+    write(root, {name: content})
+    before = tree_of(root)
+    assert cause in turnkeep("hooks", "install", agent, code=2).stderr
+    assert tree_of(root) == before
