@@ -14,6 +14,7 @@ from turnkeep.cli import (
     chat,
     demo,
     history,
+    hooks,
     output,
     quests,
     reading,

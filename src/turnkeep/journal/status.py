@@ -83,7 +83,8 @@ def _failed_runs(tx: Tx, quest_id: str) -> Iterator[str]:
     for schedule in schedules.of_quest(tx, quest_id):
         last = runs.last_finished(tx, schedule.id)
         if last and last.status == "failed":
-            yield f"The last run of {schedule.name} failed. {names.one_line(last.reason or '', 200)}"
+            reason = names.one_line(last.reason or "", 200)
+            yield f"The last run of {schedule.name} failed. {reason}"
 
 
 def _hook_failures(ctx: Context, folder: str, hooked: tuple[Hook, ...]) -> list[str]:
