@@ -275,6 +275,8 @@ def test_a_real_agent_s_prompt_is_a_turn_and_its_model_sees_the_summary(
     agent = agents.RealAgent(name, tmp_path / name, root, "echo 42 > answer.md")
     embedded.record({"kind": "milestone", "summary": "The data is clean"})
     turnkeep("hooks", "install", name)
+    if name == "codex":  # Otherwise it doesn't wait for the server, and this turn is over at once.
+        arguments = [*arguments, "-c", "mcp_servers.turnkeep.required=true"]
     process = turnkeep.start(*arguments, "Answer", program=agent.command)
     stderr = process.communicate(timeout=240)[1]
     assert process.returncode == 0, stderr

@@ -18,12 +18,13 @@ from turnkeep.processes import Process
 
 
 class Family:
-    def __init__(self, agent: Process, mark: str, *, adopting: bool) -> None:
+    def __init__(self, agent: Process | None, mark: str, *, adopting: bool) -> None:
+        """Without the `agent`, as when its starter died at once, the mark alone finds them."""
         self._adopting = adopting
         self._agent = agent
         self._mark = mark
         self._members: set[psutil.Process] = set()
-        if agent.is_running():
+        if agent and agent.is_running():
             with suppress(psutil.Error):
                 self._members.add(psutil.Process(agent.pid))
 
@@ -60,14 +61,15 @@ class Family:
             found = found | generation
         self._members = found
         # The agent first, so that a shell is not left to report the death of its children.
-        return sorted(found, key=lambda process: process.pid != self._agent.pid)
+        return sorted(found, key=lambda each: not self._agent or each.pid != self._agent.pid)
 
     def _has_joined(self, process: psutil.Process, ppid: int) -> bool:
-        if self._adopting and ppid == os.getpid() and orphans.is_adopted(process.pid, self._agent):
-            return True
-        if not self._adopting and os.getsid(process.pid) == self._agent.pid:
-            # Unless the agent's pid has gone to another.
-            return Process.local(self._agent.pid).started in (None, self._agent.started)
+        if agent := self._agent:
+            if self._adopting and ppid == os.getpid() and orphans.is_adopted(process.pid, agent):
+                return True
+            if not self._adopting and os.getsid(process.pid) == agent.pid:
+                # Unless the agent's pid has gone to another.
+                return Process.local(agent.pid).started in (None, agent.started)
         return self._mark in process.environ().get(TURN_VARIABLE, "").split()
 
 

@@ -125,7 +125,7 @@ class Worker:
                 turn = turns.get(tx, run._quest_id, run.turn_index)
                 workspace = workspaces.get(tx, turns.workspace_id(tx, run._quest_id, turn.index))
                 agent = turns.agent(tx, run._quest_id, turn.index)
-            if agent and agent.is_running():  # With its worker gone, nothing else bounds it.
+            if not agent or agent.is_running():  # With its worker gone, nothing else bounds it.
                 family = Family(agent, f"{run._quest_id}:{turn.index}", adopting=False)
                 family.stop(self._ctx.settings.stop_grace_seconds, self._closing.is_set)
             if turn.capture == "pending" and workspace.is_reachable_from(self._ctx.host):
