@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from turnkeep import names, units
+from turnkeep.capture.rules import GENERATED
 from turnkeep.cli import options, output
 from turnkeep.cli.options import QuestName, WorkspaceName
 from turnkeep.errors import CaptureFailed, NotFound, SlotBusy
@@ -81,7 +82,8 @@ def hook(agent: Agent) -> None:
 
 
 def _say_what_is_kept(quest: Quest) -> None:
-    kept, hidden = quest.artifacts(), [each.path for each in quest.ignored()]
+    kept = quest.artifacts()
+    hidden = [each.path for each in quest.ignored() if each.reason != GENERATED]
     size = units.size(sum(each.size_bytes for each in kept))
     some = f" ({names.some([each.path for each in kept], 5)})" if kept else ""
     output.line(f"Kept: {units.count(len(kept), 'artifact')}, {size}{some}.")
