@@ -111,7 +111,7 @@ def test_chat_streams_as_text_and_approves_only_on_a_yes(embedded, turnkeep, roo
     types = [event.type for event in embedded.events() if event.type.startswith("approval")]
     assert types == ["approval_requested", "approval_resolved"] * 3
 
-    prompts = 'echo "$TURNKEEP_SUMMARY" | grep -c Deliverables\r\n\nexit 3\n'
+    prompts = 'echo "$TURNKEEP_SUMMARY" | grep -c ^##.Deliverables\r\n\nexit 3\n'
     assert turnkeep.text("chat", "--agent", "shell", input=prompts.encode(), code=1) == "1\n"
     assert [turn.outcome for turn in embedded.turns()] == ["failure", "success", "success"]
 

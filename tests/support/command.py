@@ -40,19 +40,18 @@ class Command:
                 pass
 
     def __call__(self, *arguments, code=0, input=None, cwd=None, env=()):
-        """Run it to its end, in a process that is forked with its imports done."""
-        words = [str(each) if isinstance(each, int) else os.fsdecode(each) for each in arguments]
-        with tempfile.TemporaryDirectory() as scratch:
-            streams = [Path(scratch, name) for name in ("in", "out", "err")]
-            for stream, content in zip(streams, (input or b"", b"", b""), strict=True):
-                stream.write_bytes(content)
-            job = [words, cwd or self.folder, {**os.environ, **dict(env)}, streams]
-            print(json.dumps(job, default=os.fsdecode), file=_forker().stdin, flush=True)
-            returned = int(_forker().stdout.readline())
-            stdout, stderr = streams[1].read_bytes(), streams[2].read_text()
+        """Run it to its end: in a fork with its imports done, unless Python must start anew."""
+        job = (arguments, input or b"", cwd or self.folder, dict(env))
+        anew = any(name.startswith("PYTHON") for name in env)
+        returned, stdout, stderr = self._installed(*job) if anew else _forked(*job)
         assert returned == code, stderr
-        assert "Traceback" not in stderr
-        return subprocess.CompletedProcess(arguments, code, stdout, stderr)
+        assert b"Traceback" not in stderr
+        return subprocess.CompletedProcess(arguments, code, stdout, stderr.decode())
+
+    def _installed(self, arguments, input, cwd, env):
+        process = self.start(*arguments, cwd=cwd, env=env, stdin=subprocess.PIPE)
+        stdout, stderr = process.communicate(input, timeout=120)
+        return process.returncode, stdout, stderr
 
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
@@ -85,3 +84,14 @@ class Command:
         wait_for(ready.exists)
         process.agent_pid = int(ready.read_text())
         return process
+
+
+def _forked(arguments, input, cwd, env):
+    words = [str(each) if isinstance(each, int) else os.fsdecode(each) for each in arguments]
+    with tempfile.TemporaryDirectory() as scratch:
+        streams = [Path(scratch, name) for name in ("in", "out", "err")]
+        for stream, content in zip(streams, (input, b"", b""), strict=True):
+            stream.write_bytes(content)
+        job = [words, cwd, {**os.environ, **env}, streams]
+        print(json.dumps(job, default=os.fsdecode), file=_forker().stdin, flush=True)
+        return int(_forker().stdout.readline()), streams[1].read_bytes(), streams[2].read_bytes()
