@@ -85,7 +85,7 @@ def test_a_hook_that_is_there_is_updated_in_its_place(embedded, turnkeep, root, 
         ("claude", ".claude/settings.json", '{"a": 1, "a": 2}', "'a' twice"),
         ("gemini", ".gemini/settings.json", "// Mine\n{}", "comments"),
         ("gemini", ".gemini/settings.json", "{}".encode("utf-16"), "not UTF-8"),
-        ("codex", ".codex/config.toml", "mcp_servers = {}", "can't be edited"),
+        ("codex", ".codex/config.toml", "mcp_servers = {}", "written inline"),
         ("opencode", ".opencode/plugins/turnkeep.js", "// Mine", "did not write it"),
     ],
 )
@@ -96,3 +96,20 @@ def test_settings_that_cannot_be_kept_whole_are_left_alone(
     before = tree_of(root)
     assert cause in turnkeep("hooks", "install", agent, code=2).stderr
     assert tree_of(root) == before
+
+
+def test_what_the_user_gave_our_server_is_kept(turnkeep, root):
+    write(root, {".mcp.json": json.dumps({"mcpServers": {"turnkeep": {"env": {"MINE": "1"}}}})})
+    turnkeep("hooks", "install", "claude")
+    server = json.loads((root / ".mcp.json").read_text())["mcpServers"]["turnkeep"]
+    assert server["env"].keys() == {"MINE", "TURNKEEP_HOME"}
+
+
+def test_remove_keeps_files_that_are_nearly_empty_and_needs_no_ledger(turnkeep, root, home):
+    theirs = {"opencode.json": '{\n  "$schema": "x"\n}\n', ".mcp.json": '{"mcpServers":{}}'}
+    write(root, theirs)
+    turnkeep("hooks", "install", "opencode")
+    write(home, {"turnkeep.toml": "broken ="})
+    turnkeep("hooks", "remove", "opencode")
+    assert "no hooks" in turnkeep.text("hooks", "remove", "claude")
+    assert contents(root) == theirs

@@ -134,10 +134,14 @@ def test_an_unreported_end_is_closed_by_the_next_prompt_and_keeps_its_changes(qu
     write(root, {"c.md": "x"})
     for _ in range(2):
         hook("Stop", stop_hook_active=True)
+    write(root, {"d.md": "x"})
+    hook("PostToolUse")
+    hook("Stop", stop_hook_active=True)
     assert story(quest) == [
         ("agent", "interrupted", {"a.md": "added"}),
         ("agent", "success", {"b.md": "added"}),
         ("agent", "success", {"c.md": "added"}),
+        ("agent", "success", {"d.md": "added"}),
     ]
 
 
@@ -209,15 +213,20 @@ def test_a_tool_s_hook_captures_only_when_due_and_clears_a_request(
     hook("PostToolUse")
     assert (changes(embedded.get_turn(1)), embedded.status().hooks) == ({}, fired)
     os.utime(next(home.glob("hooks/*.due")), (0, 0))
+    hook("SessionStart", source="compact")
     hook("PostToolUse")
     assert story(embedded) == [("agent", None, {"a.md": "added"})]
 
     for _ in range(2):
         hook("PermissionRequest", tool_name="Bash", tool_input={"command": "make deploy"})
+    hook("PermissionRequest", tool_name="Read", agent_id="a1")
+    assert len(embedded.status().attention) == 2
+    hook("PostToolUse", agent_id="a1")
     asked = "Turn 1 awaits approval for: Bash: make deploy. Answer in the agent."
     assert embedded.status().attention == (asked,)
     assert "make deploy" in (root / "SUMMARY.md").read_text()
-    assert "in the agent" in turnkeep("approve", embedded.events()[-1].data["id"], code=1).stderr
+    request = [each for each in embedded.events() if each.type == "approval_requested"][-2]
+    assert "in the agent" in turnkeep("approve", request.data["id"], code=1).stderr
     hook("PostToolUse")
     assert "make deploy" not in (root / "SUMMARY.md").read_text()
 

@@ -10,7 +10,7 @@ from turnkeep import names, units
 from turnkeep.capture.rules import GENERATED
 from turnkeep.cli import options, output
 from turnkeep.cli.options import QuestName, WorkspaceName
-from turnkeep.errors import CaptureFailed, NotFound, SlotBusy
+from turnkeep.errors import CaptureFailed, SlotBusy, TurnkeepError
 from turnkeep.extras import has
 from turnkeep.quest import Quest
 from turnkeep.store import hooks as hook_rows
@@ -46,7 +46,7 @@ def install(agent: Agent, quest: QuestName = None, workspace: WorkspaceName = No
         output.line("No MCP server was registered. It needs: pip install 'turnkeep[mcp]'")
     if "TURNKEEP_DATABASE_URL" in os.environ:
         output.note("turnkeep: warning: The agent may lack your variables; use turnkeep.toml.")
-    output.line(f"Next: {installing.TO_APPROVE[agent]}")
+    output.line(f"Next: {installing.TO_APPROVE[agent].format(folder=opened.folder)}")
     output.line("`turnkeep status` shows when a hook last fired.")
 
 
@@ -56,17 +56,17 @@ def remove(agent: Agent, quest: QuestName = None, workspace: WorkspaceName = Non
     from turnkeep.agents.hooks import installing
 
     installing.check(agent)
-    with options.open_ledger() as ledger:
-        try:
+    try:
+        with options.open_ledger() as ledger:
             opened = options.choose_quest(ledger, quest, workspace)
-        except NotFound:
-            if quest or workspace:
-                raise
-            changed = installing.remove(Path.cwd(), agent)  # The quest may have been removed first.
-        else:
-            changed = installing.remove(opened.folder, agent)
             with ledger._ctx.db.write() as tx:
                 hook_rows.remove(tx, opened._workspace_id, agent)
+            folder = opened.folder
+    except TurnkeepError:  # The quest may have been removed first, or the ledger be broken.
+        if quest or workspace:
+            raise
+        folder = Path.cwd()
+    changed = installing.remove(folder, agent)
     files = names.some(list(map(str, changed)))
     output.line(
         f"Took turnkeep out of {files}." if changed else f"There were no hooks for {agent}."

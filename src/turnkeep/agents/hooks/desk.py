@@ -18,6 +18,7 @@ class Desk:
         key = conversation.encode(errors="replace")
         name = f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}"
         self._due, self._last = self._folder / f"{name}.due", self._folder / f"{name}.last"
+        self._stray = self._folder / f"{name}.stray"
         self._ahead: int | None = None
 
     def is_due(self) -> bool:
@@ -30,6 +31,13 @@ class Desk:
     def set_due(self, seconds: float) -> None:
         self._due.touch()
         os.utime(self._due, (time.time() + min(seconds, _KEPT_SECONDS),) * 2)
+
+    def note_stray_work(self) -> None:
+        """The agent has used a tool with no turn open."""
+        self._stray.touch()
+
+    def last_stray_work(self) -> int:
+        return self._stray.stat().st_mtime_ns if self._stray.exists() else 0
 
     def line_up(self) -> None:
         """Take the last place in the line, which this process and its forks keep while they live.

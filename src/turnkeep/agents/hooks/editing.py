@@ -28,7 +28,7 @@ def in_json(text: str | None, *edits: Callable[[Settings], None]) -> str | None:
         edit(settings)
     if settings == parse():
         return text
-    if not settings.keys() - {"$schema"}:
+    if not settings:
         return None
     indent = re.search(r"^[ \t]+", text or "", re.M)
     written = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
@@ -38,6 +38,7 @@ def in_json(text: str | None, *edits: Callable[[Settings], None]) -> str | None:
 def set_hooks(settings: Settings, agent: str, handlers: Mapping[str, Settings]) -> None:
     """Make these our only handlers. Each keeps its place, which is what Codex trusts it by."""
     ours = re.compile(rf"\bturnkeep['\"]? hook {agent}\b")
+    was_empty = settings.get("hooks") == {}
     hooks = _part(settings, "hooks", dict)
     for event in [*hooks, *(event for event in handlers if event not in hooks)]:
         wanted = [handlers[event]] if event in handlers else []
@@ -59,18 +60,20 @@ def set_hooks(settings: Settings, agent: str, handlers: Mapping[str, Settings]) 
         hooks[event] += [{"hooks": wanted}] if wanted else []
         if emptied and not hooks[event]:
             del hooks[event]
-    if not hooks:
+    if not (hooks or was_empty):
         del settings["hooks"]
 
 
 def set_server(settings: Settings, key: str, server: Settings | None) -> None:
     """What the user has added to our entry, such as trust, stays."""
+    was_empty = settings.get(key) == {}
     servers = _part(settings, key, dict)
-    if server:
-        _part(servers, NAME, dict).update(server)
-    else:
+    if not server:
         servers.pop(NAME, None)
-    if not servers:
+    for name, value in (server or {}).items():
+        ours = _part(servers, NAME, dict)
+        ours[name] = _part(ours, name, dict) | value if isinstance(value, dict) else value
+    if not (servers or was_empty):
         del settings[key]
 
 
@@ -84,6 +87,8 @@ def in_toml(text: str | None, server: Settings | None) -> str | None:
     others = tomllib.loads(rest)
     if _without_ours(others) != _without_ours(before):
         raise ValueError("other settings have been put inside turnkeep's part")
+    if _BEGIN in rest:
+        raise ValueError(f"turnkeep's part has lost its last line, {_END!r}")
     if not server:
         return text if rest == (text or "") else rest if rest.strip() else None
     if NAME in others.get("mcp_servers", {}):
@@ -91,7 +96,10 @@ def in_toml(text: str | None, server: Settings | None) -> str | None:
     lines = [f"{key} = {_toml(value)}" for key, value in server.items()]
     block = "\n".join([_BEGIN, f"[mcp_servers.{NAME}]", *lines, _END, ""])
     written = rest + _with_line_ends_of(text, "\n" * bool(rest) + block)
-    tomllib.loads(written)
+    try:
+        tomllib.loads(written)
+    except tomllib.TOMLDecodeError:
+        raise ValueError("mcp_servers is written inline, not as [mcp_servers.NAME]") from None
     return written
 
 

@@ -55,9 +55,12 @@ def handle(call: Call, home: Path) -> str:
     gc.enable()
     notice = call.notice
     logging.getLogger("turnkeep").addHandler(_ToHookLog(home, notice))
-    call.desk.set_due(60)  # Even if the ledger is broken, not every tool call is to find that out.
+    if notice.kind != "greet":  # Even if the ledger is broken, not every tool call is to find out.
+        call.desk.set_due(60)
     with closing(Context.open(settings.load(home, {}), None, {})) as ctx:
-        call.desk.set_due(0 if notice.kind == "ask" else ctx.settings.capture_interval_seconds)
+        if notice.kind != "greet":
+            watchful = notice.kind in ("ask", "stop")
+            call.desk.set_due(0 if watchful else ctx.settings.capture_interval_seconds)
         with ctx.db.read() as tx:
             turn = turns.open_in(tx, notice.conversation)
             # The agent may have changed its folder since the turn began.
@@ -69,17 +72,19 @@ def handle(call: Call, home: Path) -> str:
             call.desk.tidy()
             return names.storable(summary.for_agent(ctx, workspace.quest_id))
         if not turn and (held := _joined(ctx, workspace, call)):
-            _follow_requests(ctx, held, notice)
+            _follow_requests(ctx, held, call)
         elif notice.kind == "prompt":
             _prompt(ctx, workspace, turn, call)
         elif notice.kind == "stop":
-            _stop(ctx, workspace, turn, notice)
+            _stop(ctx, workspace, turn, call)
         elif turn and notice.kind == "leave":
             unheld.end(ctx, turn, healing.UNREPORTED, healing.DOUBT)
         elif turn:
-            _follow_requests(ctx, turn, notice)
+            _follow_requests(ctx, turn, call)
             if notice.kind == "tool":
                 unheld.capture_during(ctx, turn)
+        elif notice.kind == "tool":
+            call.desk.note_stray_work()
     return ""
 
 
@@ -106,7 +111,8 @@ def _is_echo(ctx: Context, turn: Pending, brief: Brief) -> bool:
     return now.prompt == brief.prompt and not now.change_counts
 
 
-def _stop(ctx: Context, workspace: Workspace, turn: Pending | None, notice: Notice) -> None:
+def _stop(ctx: Context, workspace: Workspace, turn: Pending | None, call: Call) -> None:
+    notice = call.notice
     outcome, message, error = notice.ending
     ending = Ending(Outcome(outcome), message, error)
     named = life.repeated(ctx, workspace, Brief(ref=notice.ref))
@@ -114,16 +120,21 @@ def _stop(ctx: Context, workspace: Workspace, turn: Pending | None, notice: Noti
         unheld.end(ctx, turn, ending)
     elif not turn and notice.payload.get("stop_hook_active") is True:
         # Someone else's hook sent the agent back to work, after we had ended its turn.
-        said = hashlib.sha256(ascii((notice.ref, notice.conversation, message)).encode())
+        work = (notice.ref, notice.conversation, message, call.desk.last_stray_work())
+        said = hashlib.sha256(ascii(work).encode())
         brief = Brief("agent", "(continued)", f"{notice.agent}:{said.hexdigest()[:32]}")
         life.reconcile(ctx, workspace.id, brief, ending)
 
 
-def _follow_requests(ctx: Context, turn: Pending, notice: Notice) -> None:
-    """No hook tells of an answer, but whatever the agent does next shows that it got one."""
+def _follow_requests(ctx: Context, turn: Pending, call: Call) -> None:
+    """No hook tells of an answer, but whatever the asker does next shows that it got one."""
+    notice = call.notice
     with ctx.db.write() as tx:
-        waiting = [each for each in approvals.pending(tx, turn.quest_id, 100) if each.in_agent]
-        waiting = [each for each in waiting if each.turn_index == turn.number]
+        asked = [each for each in approvals.pending(tx, turn.quest_id, 100) if each.in_agent]
+        asked = [each for each in asked if each.turn_index == turn.number]
+        waiting = [each for each in asked if notice.answers(each.title)]
+        if len(waiting) < len(asked):
+            call.desk.set_due(0)
         for each in waiting:
             approvals.settle(tx, each.id, "lapsed")
         # An executor's agent asks us directly.

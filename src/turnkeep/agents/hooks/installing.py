@@ -22,10 +22,10 @@ from turnkeep.store.workspaces import Workspace
 
 # What the user must still do in each agent.
 TO_APPROVE = {
-    "claude": "Start Claude Code here, trust the folder if it asks, and approve the MCP server.",
-    "codex": "Start Codex here, trust the project, and approve the hooks under /hooks. Until then "
-    "it skips them without a word.",
-    "gemini": "Start Gemini CLI here and trust the folder. It warns once of the new hooks.",
+    "claude": "Start Claude Code in {folder}, trust it if asked, and approve the MCP server.",
+    "codex": "Start Codex in {folder}, trust the project, and approve the hooks under /hooks. "
+    "Until then it skips them without a word.",
+    "gemini": "Start Gemini CLI in {folder} and trust the folder. It warns once of the new hooks.",
     "opencode": "Restart opencode, which loads the plugin without asking.",
 }
 
@@ -124,9 +124,10 @@ def _apply(folder: Path, edits: dict[str, Edit]) -> list[Path]:
                 wanted[file] = edited and edited.encode()
         except (ValueError, RecursionError) as error:
             cause = "it is not UTF-8 text" if isinstance(error, UnicodeError) else error
+            how = ", with any comments taken out," if file.suffix == ".json" else ""
             raise InvalidInput(
                 f"Nothing was changed, because {file} can't be edited safely: {cause}. "
-                "Mend it, with any JSON comments taken out, and try again."
+                f"Mend it{how} and try again."
             ) from None
     for file, content in wanted.items():
         if content or file.is_symlink():

@@ -30,6 +30,7 @@ EVENTS: dict[str, dict[str, Kind]] = {
 
 # Gemini hands back the context that hooks gave it as part of the prompt.
 _HOOK_CONTEXT = re.compile(r"\A(?:\s*<hook_context>.*?</hook_context>)+\s*", re.DOTALL)
+_SUBAGENT = "(subagent "
 _NO_RESPONSE = "[no response text]"
 
 
@@ -76,7 +77,18 @@ class Notice(NamedTuple):
         subjects = (fields.get(key) for key in ("command", "file_path", "filePath", "url"))
         subject = next((each for each in subjects if isinstance(each, str)), None)
         title = ": ".join(filter(None, (self.text("tool_name"), subject)))
-        return title or self.text("message") or "a tool", json.dumps(given, ensure_ascii=False)
+        title = title or self.text("message") or "a tool"
+        return self._asker + title, json.dumps(given, ensure_ascii=False)
+
+    def answers(self, title: str) -> bool:
+        """Whether this comes from whoever made that request. Subagents wait side by side."""
+        if self.kind in ("tool", "ask"):
+            return title.startswith(self._asker) if self._asker else not title.startswith(_SUBAGENT)
+        return True
+
+    @property
+    def _asker(self) -> str:
+        return f"{_SUBAGENT}{given[:40]}) " if (given := self.text("agent_id")) else ""
 
 
 def read(agent: str, data: bytes) -> Notice | None:
