@@ -9,7 +9,15 @@ _MODULES = {
     "mcp": ("mcp",),
     "redis": ("redis",),
     "schedules": ("apprise", "croniter", "dbos", "tzlocal"),
-    "server": ("fastapi", "uvicorn", "sse_starlette", "prometheus_client", "dbos"),
+    "server": (
+        "fastapi",
+        "uvicorn",
+        "sse_starlette",
+        "prometheus_client",
+        "dbos",
+        "jinja2",
+        "openpyxl",
+    ),
 }
 
 
