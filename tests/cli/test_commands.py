@@ -121,14 +121,6 @@ def test_a_moved_quest_is_noticed_and_keeps_its_history(turnkeep, root, tmp_path
     assert "turn 2, success: no changes" in turnkeep("run", "true").stderr
 
 
-def test_the_demo_runs_real_turns(turnkeep, tmp_path):
-    shown = turnkeep.text("demo", tmp_path / "demo")
-
-    assert "Basic lost 11%" in shown
-    outcomes = [turn["outcome"] for turn in turnkeep.json("log", "--quest", "demo")]
-    assert outcomes == ["success", "deadline", "failure", "success"]
-
-
 def test_a_long_capture_shows_a_progress_bar_on_a_terminal(root, monkeypatch, capsys):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

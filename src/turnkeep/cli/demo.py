@@ -1,80 +1,154 @@
 """`demo`: a small quest, built through real turns and then read back with the real commands."""
 
+import json
+import logging
 import shlex
 import subprocess
 import sys
 import tempfile
+import threading
+from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
+from turnkeep import extras
 from turnkeep.cli import output
 from turnkeep.errors import InvalidInput, TurnkeepError
+from turnkeep.ledger import Ledger
+from turnkeep.quest import Quest
 
 app = typer.Typer()
-
-_TABLE = "printf 'plan,customers,left\\nbasic,1200,132\\npro,400,12\\n' > churn.csv"
-_DRAFT = "printf '# Q3 churn\\n\\nBasic lost 11%% of its customers, and Pro 3%%.\\n' > report.md"
-_CRASH = "mkdir charts; echo '<svg/>' > charts/churn.svg; echo '# Half-written' > report.md; exit 3"
-_HANG = "echo 'Ask billing about refunds.' > notes.md; sleep 60"
-
-# What to say, the command, and the exit code that it must give.
-_STEPS: list[tuple[str, list[str], int]] = [
-    ("A quest is a folder with a goal.", ["init", "--goal", "Explain Q3 churn"], 0),
-    (
-        "Any command can be a turn. Small scripts stand in for an agent here.",
-        ["run", "--prompt", "Draft the report", "--", "sh", "-c", f"{_TABLE}; {_DRAFT}"],
-        0,
-    ),
-    (
-        "Agents and people file records, which can cite files as evidence.",
-        shlex.split(
-            "record run --summary 'First count' --set run_kind=main --metric churn=0.09 "
-            "--evidence report.md"
-        ),
-        0,
-    ),
-    (
-        "This turn overwrites the report and fails. What it wrote is kept all the same.",
-        ["run", "--prompt", "Add a chart", "--", "sh", "-c", _CRASH],
-        3,
-    ),
-    (
-        "This one hangs, and is stopped at its deadline.",
-        ["run", "--prompt", "Check the refunds", "--deadline", "1s", "--", "sh", "-c", _HANG],
-        124,
-    ),
-    ("Each turn owns what it wrote.", ["log"], 0),
-    ("Each output has a version.", ["ls"], 0),
-    ("The report from before the failure is still there.", ["cat", "report.md", "--turn", "1"], 0),
-    ("See what the failed turn did to it.", ["diff", "2", "--path", "report.md"], 0),
-    ("Take that turn back, and keep the one after it.", ["undo", "2", "--yes"], 0),
-]
 
 
 @app.command()
 def demo(
+    context: typer.Context,
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="A new folder; else a temporary one.")
     ] = None,
 ) -> None:
-    """Build a small example quest, and show what turnkeep kept."""
-    root = folder or Path(tempfile.mkdtemp(prefix="turnkeep-")) / "churn-demo"
+    """Build a small example quest, show what turnkeep kept, and offer to open the panel."""
+    root = folder or Path(tempfile.mkdtemp(prefix="turnkeep-")) / "q3-churn"
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise InvalidInput(f"{root} is not an empty folder. Name a new one for the demo.")
     root.mkdir(parents=True, exist_ok=True)
-    for remark, arguments, expected in _STEPS:
-        shown = shlex.join(arguments[: arguments.index("--")] if "--" in arguments else arguments)
-        _announce(remark, f"turnkeep {shown}" + " -- …" * ("--" in arguments))
-        code = subprocess.run([sys.executable, "-m", "turnkeep", *arguments], cwd=root).returncode
-        if code != expected:
-            raise TurnkeepError(f"The demo stopped: `turnkeep {shown}` exited with {code}.")
-    _announce("And the summary is current, though no agent touched it.", "cat SUMMARY.md")
-    print((root / "SUMMARY.md").read_text())
-    output.line(f"Look around: cd {shlex.quote(str(root))} && turnkeep status")
+    with chdir(root), Ledger() as ledger:
+        _remark("A quest is a folder with a goal.")
+        _command(context, "init --goal 'Explain Q3 churn'")
+        quest = ledger.find()
+        _work(context, quest)
+        _remark("Each turn owns what it wrote.")
+        _command(context, "log")
+        _remark("And nobody had to remember that the baseline is out of date.")
+        _command(context, "status")
+        output.lines(["", f"Look around: cd {shlex.quote(str(root))} && cat SUMMARY.md"])
+        offer_panel(quest)
 
 
-def _announce(remark: str, command: str) -> None:
-    output.lines(["", (f"# {remark}", "dim"), (f"$ {command}", "bold")])
+def _work(context: typer.Context, quest: Quest) -> None:
+    from turnkeep.cli import demo_agent
+
+    _remark("Any command can be a turn. Here a script plays the agent, on made-up customers.")
+    _turn("Work out monthly churn for each plan, and chart it", "count")
+    _turn("Draft a short report on what changed in Q3", "draft")
+    _turn("Find out what predicts who leaves", "model")
+
+    _remark("Records cite files as evidence. Four runs with their metrics are filed too.")
+    headline = shlex.quote(demo_agent.headline(demo_agent.read_customers()))
+    _command(context, f"record baseline --summary {headline} --evidence churn-by-plan.csv")
+    for path in sorted(Path("model/runs").iterdir()):
+        run = json.loads(path.read_text())
+        summary = f"Model on {', '.join(run['features'])}"
+        quest.record(
+            {"kind": "run", "run_kind": "main", "summary": summary, "evidence": [str(path)], **run}
+        )
+
+    _remark("This turn fails halfway through the report. What it wrote is kept all the same.")
+    _turn("Break the report down by region", "regions", expected=1)
+    _command(context, "cat report.md")
+    print()
+    _remark("Take it back, and go on. A decision and a milestone follow.")
+    _command(context, "undo --yes")
+    _turn("Show the price rise in the chart, and revise the report", "revise")
+    quest.record(
+        {
+            "kind": "decision",
+            "verdict": "go",
+            "action": "Pause the Basic price rise",
+            "reason": "Churn rose among those who paid more, and held steady among the rest",
+            "evidence": ["churn.svg"],
+        }
+    )
+    quest.record(
+        {"kind": "milestone", "summary": "Report ready for review", "evidence": ["report.md"]}
+    )
+
+    _remark("This one changes the table that the baseline cites.")
+    _turn("Add the late September cancellations from billing", "update")
+
+
+def _remark(text: str) -> None:
+    output.lines(["", (f"# {text}", "dim")])
+
+
+def _announce(command: str) -> None:
+    output.lines([(f"$ turnkeep {command}", "bold")])
     sys.stdout.flush()
+
+
+def _command(context: typer.Context, command: str) -> None:
+    """In this process, since starting Python takes longer than any of these commands."""
+    _announce(command)
+    _check(command, context.find_root().command.main(shlex.split(command), standalone_mode=False))
+
+
+def _turn(prompt: str, task: str, *, expected: int = 0) -> None:
+    """In a process of its own, since `run` takes over signals and adopts orphans."""
+    arguments = ["run", "--prompt", prompt, "--"]
+    agent = [sys.executable, "-I", str(Path(__file__).with_name("demo_agent.py")), task]
+    _announce(shown := f"{shlex.join(arguments)} …")
+    argv = [sys.executable, "-m", "turnkeep", *arguments, *agent]
+    _check(shown, subprocess.run(argv, stdin=subprocess.DEVNULL).returncode, expected)
+
+
+def _check(command: str, code: int | None, expected: int = 0) -> None:
+    if (code or 0) != expected:
+        raise TurnkeepError(f"The demo stopped: `turnkeep {command}` exited with {code}.")
+
+
+def offer_panel(quest: Quest) -> None:
+    if not extras.has("server"):
+        output.line("To see it in the panel: pip install 'turnkeep[server]' && turnkeep serve")
+    elif sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and _wants_panel():
+        _serve(quest)
+    else:
+        output.line("To see it in the panel: turnkeep serve")
+
+
+def _wants_panel() -> bool:
+    try:
+        return input("Open it in the panel? [Y/n] ").strip().lower() in ("", "y", "yes")
+    except (EOFError, KeyboardInterrupt):
+        print()
+        return False
+
+
+def _serve(quest: Quest) -> None:
+    import webbrowser
+
+    from turnkeep.web import serving
+
+    def open_browser(link: str) -> None:
+        if "?token=" in link:
+            link += f"&next=/quests/{quote(quest.name)}"
+        # A line for each request would scroll the link away.
+        logging.getLogger("turnkeep").setLevel(logging.WARNING)
+        print(f"The panel is at {link}\nCtrl-C stops it.", flush=True)
+        # Some browsers return only when they are closed.
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    # With no worker, so that looking at a demo doesn't start the user's own scheduled runs.
+    serving.serve(quest._ctx, "127.0.0.1", 0, open_browser, worker=False)
