@@ -1,1 +1,1 @@
-"""Turning a stored file into blocks that a page can show. Agents made it, so it is never trusted."""
+"""A stored file as blocks that a page can show. Agents made it, so it is never trusted."""
