@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby, islice
 from typing import BinaryIO
 
 from turnkeep import names, tree, units
@@ -39,15 +39,21 @@ def log(ctx: Context, quest_id: str, limit: int | None, before: int | None) -> l
     return [with_changes(ctx, quest_id, each) for each in found]
 
 
-def versions(ctx: Context, workspace: Workspace, path: str, limit: int | None) -> list[Version]:
-    """What each turn that changed `path` did to it, newest first."""
+def versions(
+    ctx: Context, workspace: Workspace, path: str, limit: int | None, as_of: int | None = None
+) -> list[Version]:
+    """What each turn that changed `path` did to it, newest first, up to the turn `as_of`."""
     with ctx.db.read() as tx:
-        by_turn: dict[int, list[Transition]] = {}
-        for number, change in entries.history(tx, workspace.id, path, workspace.last_capture):
-            by_turn.setdefault(captures.turn_of(tx, workspace.id, number), []).append(change)
-        if not by_turn:
+        if not any(entries.history(tx, workspace.id, path, workspace.last_capture)):
             raise NotFound(f"{names.display(path or '.')} has never been captured.")
-        net = [(n, c) for n in reversed(by_turn) for c in changes.net(by_turn[n]) if not c.hidden]
+        history = entries.history(tx, workspace.id, path, capture_as_of(tx, workspace, as_of))
+        by_turn = groupby(history, lambda step: captures.turn_of(tx, workspace.id, step[0]))
+        net = (
+            (index, change)
+            for index, steps in by_turn
+            for change in changes.net([change for _, change in steps][::-1])
+            if not change.hidden
+        )
         return [
             Version(
                 with_changes(ctx, workspace.quest_id, turns.get(tx, workspace.quest_id, index)),
@@ -55,8 +61,17 @@ def versions(ctx: Context, workspace: Workspace, path: str, limit: int | None) -
                 after.size if after else None,
                 after.digest.hex() if after and after.content != "listed" else None,
             )
-            for index, (_, before, after, _) in net[:limit]
+            for index, (_, before, after, _) in islice(net, limit)
         ]
+
+
+def children(
+    ctx: Context, workspace: Workspace, folder: str, index: int | None, after: str, limit: int
+) -> list[Entry]:
+    """What a folder held as of a turn, by name, from past the name `after`."""
+    with ctx.db.read() as tx:
+        capture = capture_as_of(tx, workspace, index)
+        return entries.children_at(tx, workspace.id, folder, capture, after, limit)
 
 
 def with_changes(ctx: Context, quest_id: str, bare: Turn) -> Turn:

@@ -21,6 +21,14 @@ class Wishes(NamedTuple):
     then: Unknown
 
 
+class NeedsForce(Refused):
+    """An undo that could take back more than the turn did."""
+
+    def __init__(self, reason: str, way_out: str = "") -> None:
+        super().__init__(f"{reason} {way_out}".strip())
+        self.reason = reason
+
+
 def to_restore(tx: Tx, workspace: Workspace, index: int, paths: Collection[str]) -> Wishes:
     _check_workspace(tx, workspace, index)
     if not (target := captures.as_of_turn(tx, workspace.id, index)):
@@ -41,7 +49,9 @@ def to_undo(tx: Tx, workspace: Workspace, index: int, *, force: bool) -> Wishes:
     _check_workspace(tx, workspace, index)
     turn = turns.get(tx, workspace.quest_id, index)
     if turn.uncertain and not force:
-        raise Refused(f"Turn {index} is uncertain: {turn.uncertain}. --force undoes it anyway.")
+        raise NeedsForce(
+            f"Turn {index} is uncertain: {turn.uncertain}.", "--force undoes it anyway."
+        )
     if not (numbers := captures.of_turn(tx, workspace.id, index)):
         raise Refused(f"Turn {index} was never captured, so what it did is unknown.")
     done = reading.across(tx, workspace.id, numbers)
@@ -53,9 +63,9 @@ def to_undo(tx: Tx, workspace: Workspace, index: int, *, force: bool) -> Wishes:
         ]
     wishes, conflicts = planning.reversal((each for each in done if not each.hidden), later)
     if conflicts and not force:
-        raise Refused(
-            f"Later turns changed {names.some(conflicts, 20)} too. Nothing was changed; "
-            f"--force undoes turn {index} over them."
+        raise NeedsForce(
+            f"Later turns changed {names.some(conflicts, 20)} too.",
+            f"Nothing was changed; --force undoes turn {index} over them.",
         )
     # What the turn only uncovered, it did not make.
     revealed = [path for each in numbers for path in captures.revealed(tx, workspace.id, each)]

@@ -80,6 +80,12 @@ def _read(tx: Tx, workspace: Workspace, recent: list[Turn] | None) -> WorkspaceS
     return WorkspaceState(workspace, running, orphaned, recent, newest, stray)
 
 
+def running(tx: Tx, quest_id: str) -> list[int]:
+    """The turns that are running, in any workspace."""
+    every = workspaces.of_quest(tx, quest_id)
+    return sorted(index for each in every for index in running_and_orphaned(tx, each.id)[0])
+
+
 def running_and_orphaned(tx: Tx, workspace_id: int) -> tuple[list[int], list[int]]:
     """The pending turns that someone is going to end, and those that are left for healing."""
     pending = turns.pending(tx, workspace_id)

@@ -86,6 +86,30 @@ def newest(tx: Tx, workspace: Workspace, limit: int) -> list[Artifact]:
     return _artifacts(tx, workspace, query.limit(limit))
 
 
+def by_turn(
+    tx: Tx, workspace: Workspace, state: State, after: tuple[int, str] | None, limit: int
+) -> list[Artifact]:
+    """Latest turn first and then by name, from past the turn and name `after`.
+
+    No index has both directions, so a turn that the page cuts is read by itself.
+    """
+    query, turn = _select(workspace).where(artifacts.c.state == state), artifacts.c.turn_index
+
+    def of_turn(index: int, past: str) -> list[Artifact]:
+        within = query.where(turn == index, artifacts.c.name > past).order_by(artifacts.c.name)
+        return _artifacts(tx, workspace, within.limit(limit - len(found)))
+
+    found: list[Artifact] = []
+    found += of_turn(*after) if after else []
+    earlier = query.where(turn < after[0]) if after else query
+    earlier = earlier.order_by(turn.desc()).limit(limit - len(found))
+    if rest := _artifacts(tx, workspace, earlier):
+        whole = (each for each in rest if each.turn_index > rest[-1].turn_index)
+        found += sorted(whole, key=lambda each: (-each.turn_index, fsencode(each.path)))
+        found += of_turn(rest[-1].turn_index, "")
+    return found
+
+
 def public(workspace: Workspace, row: ArtifactRow, turn_index: int, ref: str | None) -> Artifact:
     identity = fsencode(f"{workspace.quest_id}/{workspace.id}/{row.name}")
     return Artifact(

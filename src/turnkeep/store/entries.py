@@ -48,18 +48,43 @@ def tree_at(tx: Tx, workspace_id: int, capture: int) -> Iterator[Entry]:
     return map(_entry, tx.execute(_select(workspace_id, *during)))
 
 
-def history(tx: Tx, workspace_id: int, path: str, capture: int) -> list[tuple[int, Transition]]:
-    """Each capture up to `capture` that changed `path`, oldest first, with the change."""
+def children_at(
+    tx: Tx, workspace_id: int, folder: str, capture: int, after: str, limit: int
+) -> list[Entry]:
+    """What `capture` saw directly in `folder`, by name, from past the name `after`."""
+    inside = (entries.c.folder == _folder_key(folder), entries.c.name > fsencode(after))
+    # The sums keep the planner on the primary key, which is in this order already.
+    during = (entries.c.since + 0 <= capture, entries.c.until + 0 > capture)
+    query = _select(workspace_id, *inside, *during).order_by(entries.c.name).limit(limit)
+    return list(map(_entry, tx.execute(query)))
+
+
+def history(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[tuple[int, Transition]]:
+    """Each capture up to `capture` that changed `path`, newest first, with the change."""
+    since, newer = 0, None
+    for row in _versions(tx, workspace_id, path, capture):
+        replaced = row.until == since
+        if newer:
+            yield since, Transition(path, _entry(row) if replaced else None, newer)
+        if not replaced and row.until <= capture:
+            yield row.until, Transition(path, _entry(row), None, row.hidden)
+        since, newer = row.since, _entry(row)
+    if newer:
+        yield since, Transition(path, None, newer)
+
+
+def _versions(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[Any]:
+    """A few rows at a time, since most readers want only the newest of thousands."""
     folder, name = _key(path)
-    query = _select(workspace_id, entries.c.folder == folder, entries.c.name == name)
-    found: dict[int, Transition] = {}
-    for row in tx.execute(
-        query.add_columns(*entries.c["since", "until", "hidden"]).order_by("since")
-    ):
-        before = found[row.since].before if row.since in found else None
-        found[row.since] = Transition(path, before, _entry(row))
-        found[row.until] = Transition(path, _entry(row), None, row.hidden)
-    return [(number, change) for number, change in found.items() if number <= capture]
+    query = (
+        _select(workspace_id, entries.c.folder == folder, entries.c.name == name)
+        .add_columns(*entries.c["since", "until", "hidden"])
+        .order_by(entries.c.since.desc())
+        .limit(50)
+    )
+    while rows := tx.execute(query.where(entries.c.since <= capture)).all():
+        yield from rows
+        capture = rows[-1].since - 1
 
 
 def transitions(tx: Tx, workspace_id: int, capture: int) -> Iterator[Transition]:

@@ -18,10 +18,10 @@ Draft = tuple[str, Mapping[str, Any]]
 _PAGE_EVENTS = 500
 
 
-def append(tx: Tx, quest_id: str, drafts: Sequence[Draft]) -> int:
+def append(tx: Tx, quest_id: str, drafts: Sequence[Draft], *, output_of: int | None = None) -> int:
     """Number and write events, given as type and data. Returns the last one's `seq`."""
     last = quests.advance(tx, quest_id, "last_seq", len(drafts))
-    shared = {"quest_id": quest_id, "at": datetime.now(UTC)}
+    shared = {"quest_id": quest_id, "at": datetime.now(UTC), "output_of": output_of}
     rows = [
         {**shared, "seq": seq, "type": type_, "data": data}
         for seq, (type_, data) in enumerate(drafts, start=last - len(drafts) + 1)
@@ -45,6 +45,12 @@ def telling(tx: Tx, quest_id: str, seq: int, limit: int) -> list[Event]:
     """As `after`, less the agent's output, which changes nothing."""
     query = _after(quest_id, seq).where(events.c.type != "agent_output")
     return [Event(*row) for row in tx.execute(query.limit(limit))]
+
+
+def output(tx: Tx, quest_id: str, index: int) -> list[Event]:
+    """What the agent of a turn said, oldest first."""
+    query = _after(quest_id, 0).where(events.c.output_of == index)
+    return [Event(*row) for row in tx.execute(query)]
 
 
 def _after(quest_id: str, seq: int) -> sa.Select[*tuple[Any, ...]]:

@@ -195,6 +195,9 @@ events = Table(
     required("type", Text),
     required("at", Moment),
     required("data", Json),
+    # The turn whose agent said this, if it is output.
+    Column("output_of", Integer),
+    Index("events_by_output", "quest_id", "output_of", "seq"),
 )
 
 # The full-text index on `words` differs by database, and is in the migration alone.

@@ -80,14 +80,13 @@ def get(tx: Tx, quest_id: str, index: int) -> Turn:
 
 
 def of_quest(tx: Tx, quest_id: str, limit: int | None, before: int | None = None) -> list[Turn]:
-    query = (
-        _OF_QUEST if before is None else _OF_QUEST.where(turns.c.number < min(before, 2**31 - 1))
-    )
-    return _select(tx, query.limit(limit), id=quest_id)
+    return _select(tx, _page(_OF_QUEST, limit, before), id=quest_id)
 
 
-def of_workspace(tx: Tx, workspace_id: int, limit: int | None) -> list[Turn]:
-    return _select(tx, _OF_WORKSPACE.limit(limit), id=workspace_id)
+def of_workspace(
+    tx: Tx, workspace_id: int, limit: int | None, before: int | None = None
+) -> list[Turn]:
+    return _select(tx, _page(_OF_WORKSPACE, limit, before), id=workspace_id)
 
 
 def latest(tx: Tx, workspace_id: int) -> Turn | None:
@@ -148,6 +147,14 @@ def interrupt(tx: Tx, quest_id: str, index: int) -> bool:
 def is_interrupted(tx: Tx, quest_id: str, index: int) -> bool:
     query = sa.select(turns.c.interrupt).where(*_key(quest_id, index))
     return bool(tx.execute(query).scalar() == "asked")
+
+
+def _page(
+    query: sa.Select[*tuple[Any, ...]], limit: int | None, before: int | None
+) -> sa.Executable:
+    if before is not None:
+        query = query.where(turns.c.number < min(before, 2**31 - 1))
+    return query.limit(limit)
 
 
 def _pending(tx: Tx, query: sa.Executable, **parameters: object) -> list[Pending]:

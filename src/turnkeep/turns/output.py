@@ -83,4 +83,4 @@ def append(ctx: Context, tx: Tx, quest_id: str, index: int, pieces: Sequence[Pie
         news.append(drafts.agent_output(index, *part))
     if news:
         turns.update(tx, quest_id, index, output_bytes=used)
-        events.append(tx, quest_id, news)
+        events.append(tx, quest_id, news, output_of=index)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from turnkeep import names, tree
 from turnkeep.context import Context
@@ -13,6 +14,13 @@ from turnkeep.store import turns, workspaces
 from turnkeep.store.tokens import TokenRow
 from turnkeep.store.workspaces import Workspace
 from turnkeep.web.replies import Forbidden, OtherHost
+
+
+class _AnyPath(PathConvertor):
+    regex = r"[\s\S]*"  # A name may hold a newline.
+
+
+register_url_convertor("any", _AnyPath())
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ async def for_all_quests(token: Bearer) -> None:
         raise Forbidden(f"This needs a token for all quests, and this one is for {token.quest}.")
 
 
-def _open(ctx: Ctx, token: Bearer, name: str, workspace: str | None = None) -> Opened:
+def open_quest(ctx: Ctx, token: Bearer, name: str, workspace: str | None = None) -> Opened:
     if token.quest not in (None, name):  # The same answer whether or not it exists.
         raise Forbidden(f"This token is for the quest {token.quest}.")
     chosen = finding.named(ctx, name)
@@ -64,6 +72,6 @@ def _open(ctx: Ctx, token: Bearer, name: str, workspace: str | None = None) -> O
     return Opened(ctx, token, Quest(ctx, chosen, pinned=bool(workspace)), chosen)
 
 
-In = Annotated[Opened, Depends(_open)]
+In = Annotated[Opened, Depends(open_quest)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Cursor = Annotated[str | None, Query(description="The `next` of the page before.", max_length=4096)]

@@ -14,11 +14,12 @@ from turnkeep.agents.interactive import Conversations
 from turnkeep.context import Context
 from turnkeep.errors import TurnkeepError
 from turnkeep.feed.hub import Hub
-from turnkeep.web import operations, replies, shapes
+from turnkeep.web import operations, shapes
 from turnkeep.web.api import agents, events, files, history, quests, records, schedules, turns
 from turnkeep.web.gate import Gate
+from turnkeep.web.panel import pages, rendering
+from turnkeep.web.panel.links import API
 
-API = "/api/v1"
 # The core is synchronous, and a capture can take a minute. Heartbeats must not queue behind those.
 _THREADS = 200
 
@@ -50,7 +51,8 @@ def build(ctx: Context, host: str, conversations: Conversations) -> FastAPI:
             dependencies=[Depends(HTTPBearer(auto_error=False))],  # For the document: see Gate.
         )
     app.include_router(operations.routes(ctx, hub))
+    pages.add_to(app)
     for kind in (TurnkeepError, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, replies.handle)
+        app.add_exception_handler(kind, rendering.problem)
     app.add_middleware(Gate, ctx=ctx, host=host)
     return app

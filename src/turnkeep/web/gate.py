@@ -11,6 +11,7 @@ from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from turnkeep import units
@@ -18,7 +19,7 @@ from turnkeep.context import Context
 from turnkeep.errors import TurnkeepError
 from turnkeep.registry import tokens
 from turnkeep.store.tokens import TokenRow
-from turnkeep.web import replies
+from turnkeep.web.panel import rendering
 from turnkeep.web.replies import BadHost, BodyTooLarge, Forbidden, Unauthenticated
 
 log = logging.getLogger("turnkeep.web")
@@ -71,12 +72,12 @@ class Gate:
             if status or not isinstance(error, TurnkeepError):
                 log.error("The request failed.", exc_info=True)
             if not status:
-                await replies.problem(error)(scope, receive, send_with_headers)
+                await rendering.problem(request, error)(scope, receive, send_with_headers)
         finally:
             _log(request, status, time.monotonic() - began)
 
     async def _admit(self, request: Request) -> ASGIApp:
-        if request.scope["path"] == "/healthz":
+        if request.scope["path"] == "/healthz" or request.scope["path"].startswith("/static/"):
             return self._app
         self._check_host(request.headers.get("host", ""))
         origin = request.headers.get("origin", "").lower()
@@ -86,9 +87,13 @@ class Gate:
                 raise Forbidden("Pages of that origin are not let in (allowed_origins).")
             if request.method == "OPTIONS":
                 return Response(status_code=204)
-        if request.scope["path"] == "/" and (secret := request.query_params.get("token")):
+        if request.scope["path"] == "/" and (
+            secret := request.query_params.get("token", "").strip()
+        ):
             request.state.token = await self._token(secret)
             return self._sign_in(request, secret)
+        if (request.method, request.scope["path"]) == ("POST", "/sign-out") and own_page:
+            return self._sign_out()
         token = request.state.token = await self._authenticate(request, origin, own_page)
         if request.method not in _READING and token.scope != "write":
             raise Forbidden("This token may only read.")
@@ -118,9 +123,15 @@ class Gate:
         return token
 
     def _sign_in(self, request: Request, secret: str) -> Response:
-        response = Response(status_code=303, headers={"Location": "/"})
+        wanted = request.query_params.get("next", "")
+        response = RedirectResponse(wanted if wanted.startswith("/quests/") else "/", 303)
         secure = "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
         response.set_cookie(self._cookie, secret, 30 * 86400, httponly=True, secure=secure)
+        return response
+
+    def _sign_out(self) -> Response:
+        response = RedirectResponse("/", 303)
+        response.delete_cookie(self._cookie)
         return response
 
     def _check_host(self, header: str) -> None:

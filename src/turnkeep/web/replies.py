@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from fastapi import Request, Response
+from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
@@ -88,7 +88,3 @@ def problem(error: Exception) -> Response:
     response = reply(body, status)
     response.headers.update(headers)
     return response
-
-
-def handle(_: Request, error: Exception) -> Response:
-    return problem(error)

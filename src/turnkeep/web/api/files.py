@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
-from starlette.convertors import PathConvertor, register_url_convertor
 
 from turnkeep import names, tree
 from turnkeep.history import exporting, reading
@@ -17,12 +16,6 @@ from turnkeep.tree import Entry
 from turnkeep.units import KIB
 from turnkeep.web.access import In, Opened
 
-
-class _AnyPath(PathConvertor):
-    regex = r"[\s\S]*"  # A name may hold a newline.
-
-
-register_url_convertor("any", _AnyPath())
 router = APIRouter(prefix="/quests/{name}", tags=["files"])
 
 # Python's own table and not the host's, so that every server gives the same answer.

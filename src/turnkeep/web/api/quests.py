@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Response
 from turnkeep.errors import InvalidInput
 from turnkeep.history import purging
 from turnkeep.journal import status
+from turnkeep.model import QuestOverview
 from turnkeep.quest import Quest
 from turnkeep.registry import allowing, finding, making, tokens
 from turnkeep.web import shapes
@@ -35,7 +36,7 @@ def list_quests(ctx: Ctx, token: Bearer, limit: Limit = 100, cursor: Cursor = No
         found = [status.overview(ctx, finding.named(ctx, token.quest).quest_id)]
     else:
         found = status.overviews(ctx, limit + 1, position(cursor))
-    return page(found, limit, lambda last: f"{last.active_at.timestamp()!r}_{last.id}")
+    return page(found, limit, cursor_of)
 
 
 @router.post(
@@ -72,6 +73,10 @@ def mint_read_token(opened: In, body: Mint | None = None) -> Response:
     seconds = (body or Mint()).seconds
     secret = tokens.mint(opened.ctx, opened.quest.id, seconds, opened.token)
     return reply({"token": secret, "seconds": seconds}, 201)
+
+
+def cursor_of(last: QuestOverview) -> str:
+    return f"{last.active_at.timestamp()!r}_{last.id}"
 
 
 def position(cursor: str | None) -> tuple[datetime, str] | None:

@@ -1,0 +1,80 @@
+"""What changed in a turn, or between two, as much at a time as a page can hold."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from fastapi import APIRouter, Response
+
+from turnkeep.history.diffs import FileDiff, Patch
+from turnkeep.web.access import Opened
+from turnkeep.web.panel import hunks, outputs
+from turnkeep.web.panel.previews import choosing
+from turnkeep.web.panel.visits import Number, On
+
+router = APIRouter(prefix="/quests/{name}")
+
+_FILES = 50
+_LINES = 5000
+# So that one long file leaves room for the others. Alone, it gets all of the page.
+_LINES_AMONG_OTHERS = 400
+
+
+@dataclass(frozen=True)
+class Shown:
+    file: FileDiff
+    patch: Patch
+    lines: list[hunks.Line]
+    cut: bool
+
+    def pairs(self) -> list[tuple[hunks.Line | None, hunks.Line | None]]:
+        return list(hunks.side_by_side(self.lines))
+
+
+@dataclass(frozen=True)
+class Changes:
+    files: list[Shown]
+    total: int
+    # How many to skip for the next page, if there is one.
+    following: int | None
+
+
+@router.get("/compare/{path:any}")
+def compare(
+    visit: On,
+    path: str,
+    old: Number = None,
+    new: Number = None,
+    skip: Number = None,
+    view: str = "",
+) -> Response:
+    opened, inside = visit.opened, visit.opened.inside(path)
+    new = visit.quest.last_turn if new is None else new
+    old = max(new - 1, 0) if old is None else old
+    pictured = choosing.media_kind(inside) not in (None, "page")
+    return visit.page(
+        "compare",
+        path=inside,
+        old=old,
+        new=new,
+        skip=skip or 0,
+        previewed=view == "preview" or (pictured and view != "text"),
+        changes=lambda: _page(opened.quest.diff(old, new, paths=[inside]), skip or 0),
+        version=partial(outputs.version_or_none, visit, inside),
+    )
+
+
+def of_turn(opened: Opened, index: int, skip: int) -> Changes:
+    return _page(opened.quest.diff(index), skip)
+
+
+def _page(every: list[FileDiff], skip: int) -> Changes:
+    files, room = [], _LINES
+    limit = _LINES if len(every) == 1 else _LINES_AMONG_OTHERS
+    for file in every[skip : skip + _FILES]:
+        patch = file.patch()
+        lines = hunks.unified(patch.text, limit + 1)
+        files.append(Shown(file, patch, lines[:limit], len(lines) > limit))
+        if (room := room - len(lines)) < 0:
+            break
+    end = skip + len(files)
+    return Changes(files, len(every), end if end < len(every) else None)
