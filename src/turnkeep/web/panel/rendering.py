@@ -59,7 +59,7 @@ def key(*parts: object) -> str:
 
 def _ticked(message: str) -> Markup:
     """One of our messages, with its `commands` set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 @cache
