@@ -34,6 +34,7 @@ _CSS = re.compile(
     | @import\s*+(?P<sheet>"[^"]*+"|'[^']*+')""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_MAY_REFER = re.compile(r"src|href|poster|style", re.IGNORECASE)
 _CANDIDATE = re.compile(r"([^\s,]\S*)(?<!,)([^,]*)")
 _DOCTYPE = re.compile(r"\s*+(?:<!--.*?-->\s*+)*+<!doctype[^>]*>|", re.IGNORECASE | re.DOTALL)
 _REMOTE = re.compile(r"(https?:)?//", re.IGNORECASE)
@@ -76,7 +77,7 @@ class _Inliner:
         self._files: dict[str, bytes | str] = {}
 
     def element(self, match: re.Match[str]) -> str:
-        if not match["tag"] or not (match["attributes"] or match["body"]):
+        if not match["tag"] or not _MAY_REFER.search(match[0]):
             return match[0]
         tag, attributes, body = match["tag"].lower(), match["attributes"], match["body"] or ""
         if tag == "style":

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from turnkeep.units import KIB, MIB
 from turnkeep.web.panel.previews.blocks import Source
@@ -75,7 +76,7 @@ class Package:
 
     def start(self, part: str) -> tuple[Element, bool]:
         """As much of a part as the limits allow, and whether there is more."""
-        builder = _Builder(None, self._deadline)
+        builder = _Builder(None)
         try:
             list(self._parse(part, builder))
         except Exhausted:
@@ -84,7 +85,7 @@ class Package:
 
     def each(self, part: str, tag: str) -> Iterator[Element]:
         """The elements named `tag`, read no further than they are asked for and not kept."""
-        return self._parse(part, _Builder(tag, self._deadline))
+        return self._parse(part, _Builder(tag))
 
     def _parse(self, part: str, builder: "_Builder") -> Iterator[Element]:
         info = self._parts[part.lower()]
@@ -93,43 +94,57 @@ class Package:
         # zipfile expands the other methods without limit, and Office never uses them.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise zipfile.BadZipFile(part)
-        parser = XMLParser(target=builder)
+        parser = builder.parser()
         with self._archive.open(info) as stream:
             while chunk := stream.read(_CHUNK):
                 self._expanded += len(chunk)
                 builder.piece += len(chunk)
-                if self._expanded > MAX_EXPANDED or builder.piece > MAX_PIECE:
+                late = time.monotonic() > self._deadline
+                if late or self._expanded > MAX_EXPANDED or builder.is_full():
                     raise Exhausted
-                parser.feed(chunk)
+                parser.Parse(chunk)
                 yield from builder.take()
-        parser.close()
+        parser.Parse(b"", True)
         yield from builder.take()
 
 
 class _Builder:
-    def __init__(self, wanted: str | None, deadline: float) -> None:
+    def __init__(self, wanted: str | None) -> None:
         self.root = Element("")
         self.piece = 0
         self._wanted = wanted
-        self._deadline = deadline
         self._tree = TreeBuilder()
         self._open: list[tuple[Element, int]] = []
         self._nodes = 0
         self._finished: list[Element] = []
-        self.data = self._tree.data
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if self._nodes > MAX_NODES or time.monotonic() > self._deadline:
-            raise Exhausted
+    def parser(self) -> expat.XMLParserType:
+        """One that leaves prefixes alone, or a long namespace would be copied into every name."""
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._tree.data
+        parser.StartDoctypeDeclHandler = _refuse_doctype
+        return parser
+
+    def is_full(self) -> bool:
+        return self._nodes > MAX_NODES or self.piece > MAX_PIECE
+
+    def take(self) -> list[Element]:
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         named = {_attribute(name): value for name, value in attributes.items()}
-        element = self._tree.start(tag.rpartition("}")[2], named)
+        element = self._tree.start(tag.rpartition(":")[2], named)
         if not self._open:
             self.root = element
         self._open.append((element, self._nodes))
         self._nodes += 1 + len(named)
         self.piece = 0
 
-    def end(self, _: str) -> None:
+    def _end(self, _: str) -> None:
         element, nodes_before = self._open.pop()
         self._tree.end(element.tag)
         if element.tag == self._wanted:
@@ -137,17 +152,16 @@ class _Builder:
             del self._open[-1][0][-1]
             self._nodes = nodes_before
 
-    def doctype(self, *_: object) -> None:
-        raise ValueError("Office writes no DTD, and its entities could expand without limit.")
 
-    def take(self) -> list[Element]:
-        finished, self._finished = self._finished, []
-        return finished
+def _refuse_doctype(*_: object) -> None:
+    raise ValueError("Office writes no DTD, and its entities could expand without limit.")
 
 
 def _attribute(name: str) -> str:
-    namespace, _, local = name.rpartition("}")
-    return f"r:{local}" if namespace.endswith("relationships") else local
+    """A slide has both an `id` and, with a prefix, the id of its relation."""
+    if name.startswith("xmlns"):
+        return name
+    return "r:id" if name.endswith(":id") else name.rpartition(":")[2]
 
 
 class _Rationed:

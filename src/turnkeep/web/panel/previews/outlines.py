@@ -56,7 +56,7 @@ def _fitting(pieces: Iterable[Piece]) -> Iterator[Paragraph | Block]:
             yield from tables.tabulate(None, map(_cells, office.outermost(piece, "tr")), room)
     else:
         return
-    yield Note(f"This file is long. Showing its first {count:,} paragraphs and tables.")
+    yield Note(f"This file is long. Showing it up to paragraph {count:,}.")
 
 
 def _cells(row: Element) -> list[str]:

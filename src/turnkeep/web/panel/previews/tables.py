@@ -13,7 +13,10 @@ MAX_COLUMNS = 100
 MAX_CELL = 1000
 MAX_PREAMBLE = 10
 
-_NUMBER = re.compile(r"[-+\u2212(]?[$€£¥]?\s?-?[.,]?\d[\d.,'\s]*+(e[-+]?\d+)?\s?[%$€£¥]?\)?", re.I)
+_NUMBER = re.compile(
+    r"[-+\u2212\uff0d(]?[$€£¥]?\s?-?[.,]?\d[\d.,\uff0e'\s]*+(e[-+]?\d+)?\s?[%$€£¥]?[-)]?", re.I
+)
+_DATE = re.compile(r"\d+\.\d\d?\.\d+")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
@@ -49,13 +52,12 @@ def tabulate(title: str | None, rows: Iterable[list[str]], room: Room) -> list[B
         room.characters -= sum(map(len, kept[-1]))
     blocks: list[Block] = []
     if kept:
-        grid = _without_empty_columns(kept)
-        top = _header_index(grid, before_gap)
-        body = grid[top + 1 :][:MAX_ROWS]
-        preamble = [" ".join(filter(None, row)) for row in grid[:top]]
-        numeric = [_holds_numbers([row[at] for row in body]) for at in range(len(grid[top]))]
-        blocks.append(Table(title, preamble, grid[top], body, numeric))
-        if long or len(grid) - top - 1 > MAX_ROWS:
+        top = _header_index(_without_empty_columns(kept), before_gap)
+        preamble = [" ".join(filter(None, row)) for row in kept[:top]]
+        header, *body = _without_empty_columns(kept[top : top + 1 + MAX_ROWS])
+        numeric = [_holds_numbers([row[at] for row in body]) for at in range(len(header))]
+        blocks.append(Table(title, preamble, header, body, numeric))
+        if long or len(kept) - top - 1 > MAX_ROWS:
             blocks.append(Note(f"Showing the first {units.count(len(body), 'row')}."))
     if wide:
         blocks.append(Note(f"Showing the first {MAX_COLUMNS} columns."))
@@ -89,4 +91,5 @@ def _header_index(rows: list[list[str]], before_gap: set[int]) -> int:
 
 def _holds_numbers(column: list[str]) -> bool:
     values = [cell for cell in column if cell.lower() not in _MISSING and cell[0] != "="]
-    return bool(values) and all(map(_NUMBER.fullmatch, values))
+    numbers = sum(1 for cell in values if _NUMBER.fullmatch(cell) and not _DATE.fullmatch(cell))
+    return numbers > len(values) * 2 / 3  # A row of units or an error doesn't make it text.

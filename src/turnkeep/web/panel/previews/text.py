@@ -48,6 +48,6 @@ def read(source: Source) -> list[Block]:
     [marked] = highlighting.highlight([(highlighting.language_of(source.path), shown)])
     blocks: list[Block] = [*start.notes, Code(marked)]
     if start.cut or len(lines) > MAX_LINES:
-        part = f"{units.count(len(marked), 'line')}: {units.size(len(shown.encode()))}"
-        blocks.append(Note(f"Showing the first {part} of {units.size(source.size)}."))
+        part = f"{units.size(len(shown.encode()))} of {units.size(source.size)}"
+        blocks.append(Note(f"Showing the first {part}, up to line {len(marked):,}."))
     return blocks
