@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +86,8 @@ _templates.filters |= {
     "counted": units.count,
     "figure": plots.figure,
     "media_kind": choosing.media_kind,
-    "markdown": lambda text: prose.render(text, None),
+    # A live page shows the same messages at every refresh, and highlighting starts a process.
+    "markdown": lru_cache(32)(lambda text: prose.render(text, None)),
     "uncoloured": lambda text: _TERMINAL_CODES.sub("", text),
     "ticked": _ticked,
     "words": lambda name: name.replace("_", " "),
