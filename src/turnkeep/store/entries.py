@@ -20,6 +20,7 @@ from turnkeep.tree import Entry, Transition
 
 _COLUMNS = [entries.c[name] for name in Entry._fields]
 _CURRENT_ROW = f"workspace_id = ? AND until = {CURRENT} AND folder = ? AND name = ?"
+_VERSIONS_AT_ONCE = 50
 
 
 def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> Iterator[Entry]:
@@ -80,7 +81,7 @@ def _versions(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[An
         _select(workspace_id, entries.c.folder == folder, entries.c.name == name)
         .add_columns(*entries.c["since", "until", "hidden"])
         .order_by(entries.c.since.desc())
-        .limit(50)
+        .limit(_VERSIONS_AT_ONCE)
     )
     while rows := tx.execute(query.where(entries.c.since <= capture)).all():
         yield from rows

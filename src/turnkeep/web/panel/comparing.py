@@ -5,11 +5,14 @@ from functools import partial
 
 from fastapi import APIRouter, Response
 
+from turnkeep import units
+from turnkeep.errors import NotFound
+from turnkeep.history import diffs
 from turnkeep.history.diffs import FileDiff, Patch
 from turnkeep.web.access import Opened
 from turnkeep.web.panel import hunks, outputs
 from turnkeep.web.panel.previews import choosing
-from turnkeep.web.panel.visits import Number, On
+from turnkeep.web.panel.visits import Number, On, Visit
 
 router = APIRouter(prefix="/quests/{name}")
 
@@ -25,6 +28,14 @@ class Shown:
     patch: Patch
     lines: list[hunks.Line]
     cut: bool
+
+    @property
+    def is_picture(self) -> bool:
+        """Whether there is an image to load: not a link, say, or content that is gone."""
+        path = self.file.path
+        drawing = bool(self.lines) and path.lower().endswith(".svg")
+        loadable = drawing or self.patch.omitted in ("binary", "large")
+        return loadable and choosing.media_kind(path) == "image"
 
     def pairs(self) -> list[tuple[hunks.Line | None, hunks.Line | None]]:
         return list(hunks.side_by_side(self.lines))
@@ -50,6 +61,8 @@ def compare(
     opened, inside = visit.opened, visit.opened.inside(path)
     new = visit.quest.last_turn if new is None else new
     old = max(new - 1, 0) if old is None else old
+    for index in filter(None, (old, new)):
+        opened.quest.get_turn(index)
     pictured = choosing.media_kind(inside) not in (None, "page")
     return visit.page(
         "compare",
@@ -58,7 +71,7 @@ def compare(
         new=new,
         skip=skip or 0,
         previewed=view == "preview" or (pictured and view != "text"),
-        changes=lambda: _page(opened.quest.diff(old, new, paths=[inside]), skip or 0),
+        changes=lambda: _page(_between(visit, inside, old, new), skip or 0),
         version=partial(outputs.version_or_none, visit, inside),
     )
 
@@ -67,7 +80,19 @@ def of_turn(opened: Opened, index: int, skip: int) -> Changes:
     return _page(opened.quest.diff(index), skip)
 
 
+def _between(visit: Visit, path: str, old: int, new: int) -> list[FileDiff]:
+    """Two versions of one file need no look at all else that changed between them."""
+    sides = (outputs.version_or_none(visit, path, index) for index in (old, new) if index)
+    match [side.entry for side in sides if side and side.entry.kind != "folder"]:
+        case [before, after]:
+            pair = before, after
+            return [] if after.same_as(before) else [diffs._file_diff(visit.opened.ctx, pair)]
+    return visit.opened.quest.diff(old, new, paths=[path])
+
+
 def _page(every: list[FileDiff], skip: int) -> Changes:
+    if skip and skip >= len(every):
+        raise NotFound(f"There is no such page: only {units.count(len(every), 'file')} changed.")
     files, room = [], _LINES
     limit = _LINES if len(every) == 1 else _LINES_AMONG_OTHERS
     for file in every[skip : skip + _FILES]:

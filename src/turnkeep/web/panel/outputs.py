@@ -1,6 +1,7 @@
 """The artifacts as cards, and any file or folder as of any turn."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,13 +67,23 @@ class Version:
             page_url=lambda path: links.page("files", path, turn=turn),
         )
 
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """What its preview depends on. Some files show others, which any capture may change."""
-        shows_others = choosing.has_source(self.entry.path)
-        latest = self.turn is None or self.turn >= self.visit.quest.last_turn
-        capture = self.visit.opened.workspace.last_capture if shows_others and latest else None
-        return self.entry.path, self.entry.digest, self.entry.content, self.turn, capture
+    def document(self) -> str:
+        """An HTML file, with the files that it refers to inside it."""
+        return bundling.bundle(self.source())
+
+    def identity(self, view: str) -> tuple[object, ...] | None:
+        """What its preview depends on. While that stays the same, an open page leaves it alone.
+
+        Markdown has none: it is brought up to date in place, since its images change without it.
+        """
+        path = self.entry.path
+        own = path, self.entry.digest, self.entry.content, self.turn
+        if view == "text":
+            return own
+        if choosing.media_kind(path) == "page":
+            with suppress(ContentUnavailable):
+                return *own, self.document()
+        return None if path.lower().endswith((".md", ".markdown")) else own
 
 
 class Twig(NamedTuple):
@@ -98,8 +109,7 @@ def browse(
     visit: On, path: str, turn: Number = None, view: str = "", after: str = "", upto: Number = None
 ) -> Response:
     ctx, workspace, inside = visit.opened.ctx, visit.opened.workspace, visit.opened.inside(path)
-    if turn is not None:
-        visit.opened.quest.get_turn(turn)
+    thinned = turn is not None and visit.opened.quest.get_turn(turn).thinned
     version = version_or_none(visit, inside, turn)
     history = reading.versions(ctx, workspace, inside, _VERSIONS + 1, upto) if inside else []
     listed = []
@@ -109,6 +119,7 @@ def browse(
         "files",
         path=inside,
         turn=turn,
+        thinned=thinned,
         view=view,
         version=version,
         has_source=choosing.has_source(inside),
@@ -126,7 +137,7 @@ def browse(
 def frame(visit: On, path: str, turn: Number = None, scripts: bool = False) -> Response:
     opened = visit.opened
     entry = reading.entry_at(opened.ctx, opened.workspace, opened.inside(path), turn)
-    document = bundling.bundle(Version(visit, entry, turn).source()).encode(errors="replace")
+    document = Version(visit, entry, turn).document().encode(errors="replace")
     headers = {"Content-Security-Policy": _FRAMED + _WITH_SCRIPTS * scripts}
     return Response(document, headers=headers, media_type="text/html")
 

@@ -61,7 +61,7 @@ def of_each_metric(runs: Sequence[Record], baselines: Sequence[Record]) -> list[
 
 
 def figure(value: float) -> str:
-    return f"{value:,.0f}" if 10**5 <= abs(value) < 10**15 else f"{value:,.5g}"
+    return f"{value:,.0f}" if 99_999.5 <= abs(value) < 10**15 else f"{value:,.5g}"
 
 
 def _marks(records: Sequence[Record]) -> dict[str, list[Mark]]:
