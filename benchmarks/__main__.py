@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ["capture", "large_file", "records", "appends", "hook", "sandbox", "serving"]
+NAMES = ["capture", "large_file", "records", "appends", "hook", "sandbox", "serving", "panel"]
 
 
 def main():
