@@ -72,10 +72,10 @@ def diff(
     pairs = changes.pair_up(
         each for each in moved if not each.hidden and tree.within(each.path, tops)
     )
-    return sorted((_file_diff(ctx, pair) for pair in pairs), key=lambda each: each.path)
+    return sorted((of_pair(ctx, pair) for pair in pairs), key=lambda each: each.path)
 
 
-def _file_diff(ctx: Context, pair: Pair) -> FileDiff:
+def of_pair(ctx: Context, pair: Pair) -> FileDiff:
     change = changes.change_of(pair)
     old_size, new_size = (entry.size if entry else None for entry in pair)
     patch = partial(_patch, ctx, pair)

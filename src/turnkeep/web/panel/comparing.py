@@ -86,7 +86,7 @@ def _between(visit: Visit, path: str, old: int, new: int) -> list[FileDiff]:
     match [side.entry for side in sides if side and side.entry.kind != "folder"]:
         case [before, after]:
             pair = before, after
-            return [] if after.same_as(before) else [diffs._file_diff(visit.opened.ctx, pair)]
+            return [] if after.same_as(before) else [diffs.of_pair(visit.opened.ctx, pair)]
     return visit.opened.quest.diff(old, new, paths=[path])
 
 
