@@ -7,7 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ["capture", "large_file", "records", "appends", "hook", "sandbox", "serving", "panel"]
+NAMES = [
+    "capture",
+    "turn_end",
+    "large_file",
+    "records",
+    "appends",
+    "hook",
+    "sandbox",
+    "serving",
+    "panel",
+]
 
 
 def main():

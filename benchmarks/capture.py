@@ -2,14 +2,10 @@
 
 import os
 import subprocess
-import time
-from statistics import median
 
 from benchmarks import trees
 from benchmarks.measuring import Figure, disk_used, in_new_process, timed
 from turnkeep import Ledger
-
-ROUNDS = 11
 
 
 def run(scratch):
@@ -30,28 +26,6 @@ def run(scratch):
     detail = f"{disk:.0f} MB, git {git_disk:.0f} MB"
     yield Figure("disk, against git", disk / git_disk, "x", detail, at_most=0.5)
     yield Figure("first capture, peak memory", peak, "MB", at_most=300)
-
-    ours, theirs = [], []
-    with Ledger(home) as ledger:
-        quest = ledger.quest(root)
-        for _ in range(ROUNDS):
-            with quest.turn() as turn:
-                writer.change(paths, 10)
-                theirs.append(timed(snapshot, shadow, root))
-                ending = time.perf_counter()
-            ours.append(time.perf_counter() - ending)
-            assert len(turn.changes) == 10
-        restores = [timed(restore_ten, quest, ROUNDS - number) for number in range(5)]
-    end, git_end = median(ours), median(theirs)
-    detail = f"{end * 1000:.0f} ms, git {git_end * 1000:.0f} ms"
-    yield Figure("turn end with 10 changed, against git", end / git_end, "x", detail, at_most=1.75)
-    restore = median(restores)
-    detail = f"{restore * 1000:.0f} ms"
-    yield Figure("restoring 10 files, in turn ends", restore / end, "x", detail, at_most=3)
-
-
-def restore_ten(quest, turn):
-    assert len(quest.restore(turn).changes) == 10
 
 
 def first_capture(home, root):

@@ -130,10 +130,16 @@ def discard_staged(tx: Tx, workspace_id: int, last_capture: int) -> None:
     drop_signatures(tx, workspace_id, since=staged)
 
 
-def load_signatures(tx: Tx, workspace_id: int) -> dict[str, str]:
+def load_signatures(
+    tx: Tx, workspace_id: int, folders: Iterable[str] | None = None
+) -> dict[str, str]:
+    """Those of `folders`, or all."""
     query = sa.select(signatures.c.path, signatures.c.signature)
-    rows = tx.execute(query.where(signatures.c.workspace_id == workspace_id))
-    return {fsdecode(path): signature for path, signature in rows}
+    queries = [query := query.where(signatures.c.workspace_id == workspace_id)]
+    if folders is not None:
+        keys = [_folder_key(folder) for folder in folders]
+        queries = [query.where(signatures.c.folder.in_(some)) for some in batches(keys)]
+    return {fsdecode(path): signature for each in queries for path, signature in tx.execute(each)}
 
 
 def sign(tx: Tx, workspace_id: int, capture: int, signed: Sequence[tuple[str, str | None]]) -> None:
