@@ -44,11 +44,6 @@ class Ledger:
     def close(self) -> None:
         self._ctx.close()
 
-    @property
-    def shares_across_quests(self) -> bool:
-        """Whether an agent may read the summaries and records of quests other than its own."""
-        return self._ctx.settings.read_visibility_mode == "shared_across_quests"
-
     def quest(
         self,
         root: Folder | None = None,

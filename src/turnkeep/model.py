@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from turnkeep import names
 
@@ -26,6 +26,9 @@ RecordKind = Literal[
     "graph",
     "note",
 ]
+
+# The reason, in a restoration's `left`, that calls for running it again.
+RACED = "it changed during the restore"
 
 _PATH_FIELDS = {"path", "old_path", "root", "outputs", "summary_path"}
 
@@ -48,6 +51,8 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Model:
+    """A field whose name starts with `_` is for any part of turnkeep, and is not in the JSON."""
+
     def to_json(self) -> dict[str, Any]:
         """This object as plain data, with paths escaped and times in RFC 3339."""
         return {
@@ -277,8 +282,6 @@ class Version(Model):
 @dataclass(frozen=True)
 class Restoration(Model):
     """The plan of a restore or undo or, once it has a `turn_index`, what that did."""
-
-    RACED: ClassVar[str] = "it changed during the restore"
 
     title: str
     workspace: str

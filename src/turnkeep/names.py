@@ -7,7 +7,8 @@ as such an escape, so nearly every name stands for itself.
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 _LOOKS_ESCAPED = re.compile(rb"\\(?=x[0-9a-f]{2})")
@@ -45,6 +46,11 @@ def some(paths: Sequence[str], limit: int = 3) -> str:
     """The first few of `paths`, for a message."""
     more = f" and {len(paths) - limit:,} more" if len(paths) > limit else ""
     return ", ".join(map(display, paths[:limit])) + more
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """`stem`, `stem-2`, `stem-3` and so on, to find a name that is free."""
+    return (f"{stem}-{number}" if number > 1 else stem for number in count(1))
 
 
 def printable(text: str) -> str:

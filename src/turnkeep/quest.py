@@ -142,10 +142,6 @@ class Quest:
         workspace = self._destination()
         return snapshots.refresh_and_report(self._ctx, workspace, reason, self._workspace_id)
 
-    def mend_summary(self) -> None:
-        """Rewrite the summary file if a crash or a failed write left it behind the ledger."""
-        summary.mend(self._ctx, self.id)
-
     def branches(self) -> list[Branch]:
         return branches.listed(self._ctx, self.id)
 
@@ -291,14 +287,11 @@ class Quest:
 
     def _inside(self, paths: Iterable[AnyPath]) -> list[str]:
         outputs = self._workspace().outputs_path
-        every = [paths] if isinstance(paths, str) else paths
+        every = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
         return [tree.relative(path, outputs) for path in every]
 
     def _destination(self) -> Workspace:
         return branches.active(self._ctx, self.id) if self._follows_active else self._workspace()
-
-    def _pinned_workspace(self) -> str | None:
-        return None if self._follows_active else self._workspace().name
 
     def _workspace(self) -> Workspace:
         with self._ctx.db.read() as tx:

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.command import TURNKEEP
 from tests.support.programs import wait_for
-from turnkeep import Ledger
+from turnkeep import Ledger, extras
 from turnkeep.cli import demo
 
 
@@ -78,7 +78,8 @@ def test_at_a_terminal_the_demo_opens_the_panel_until_ctrl_c(turnkeep, tmp_path)
 
 @pytest.mark.parametrize(
     ("installed", "advice"),
-    [(True, "turnkeep serve"), (False, "pip install 'turnkeep[server]' && turnkeep serve")],
+    [(True, "turnkeep serve"), (False, f"{extras.install_command('server')} && turnkeep serve")],
+    ids=["declined", "missing"],
 )
 def test_a_no_or_a_missing_extra_ends_with_how_to_open_the_panel(
     embedded, capsys, monkeypatch, installed, advice

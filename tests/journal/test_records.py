@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.files import changes, ordinary_rights, turn_writing, write
 from turnkeep import InvalidRecord, Ledger
-from turnkeep.journal import summary_file
+from turnkeep.journal import summary, summary_file
 from turnkeep.sandboxes.local import LocalFolder
 
 DECISION = {"kind": "decision", "verdict": "go", "action": "ship it", "reason": "AUC is up"}
@@ -239,7 +239,7 @@ def test_the_explicit_refresh_writes_once_and_files_one_report(quest, root, monk
     assert (len(written), quest.records(), quest.events()) == (1, [], [])
 
     report = quest.refresh_summary(reason="handover")
-    quest.mend_summary()
+    summary.mend(quest._ctx, quest.id)
     assert (len(written), [record.id for record in quest.records()]) == (2, [report.id])
     assert (report.kind, report.fields["report_type"]) == ("report", "summary_refresh")
     assert "Refresh reason: handover" in quest.summary() in on_disk(root)

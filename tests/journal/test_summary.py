@@ -105,7 +105,7 @@ def test_a_failed_write_warns_everywhere_and_is_mended(quest, root, caplog):
     assert (turn.outcome, turn.capture, turn.warnings) == ("success", "complete", (warning,))
     assert warning in caplog.text
     assert warning in quest.status().attention
-    quest.mend_summary()
+    summary.mend(quest._ctx, quest.id)
     assert "a.md" in (root / "SUMMARY.md").read_text()
     assert warning not in quest.status().attention
 

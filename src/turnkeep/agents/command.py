@@ -6,22 +6,17 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 
-from turnkeep.agents import interrupts, orphans, terminal
+from turnkeep.agents import interrupts, orphans, signals, terminal
 from turnkeep.agents.launching import Launch, launch
 from turnkeep.errors import SandboxUnavailable
+from turnkeep.internals import open_turn_of
 from turnkeep.model import Outcome
-from turnkeep.processes import stop_signals
 from turnkeep.turns.held import HeldTurn
 from turnkeep.turns.state import Ending, OpenTurn
 
-_SIGNALLED = {
-    signal.SIGINT: Ending(Outcome.INTERRUPTED, exit_code=130),
-    signal.SIGTERM: Ending(Outcome.CANCELLED, exit_code=143),
-    signal.SIGHUP: Ending(Outcome.CANCELLED, exit_code=129),
-}
 _DEADLINE = Ending(Outcome.DEADLINE, exit_code=124)
 _ASKED = Ending(Outcome.INTERRUPTED, error="It was stopped through the server.", exit_code=130)
 _SLOT_LOST = Ending(Outcome.ABANDONED, exit_code=75)
@@ -32,8 +27,8 @@ def run(held: HeldTurn, argv: Sequence[str], *, deadline: float | None, cwd: str
     command = _Command()
     # The handlers outlast the turn, so that a second Ctrl-C doesn't cost it its capture.
     with ExitStack() as handlers, held:
-        turn = held._started()
-        handlers.enter_context(command.catching_signals())
+        turn = open_turn_of(held)
+        handlers.enter_context(signals.caught(command.ask_stop))
         turn.ending = command.run(
             turn, Launch(argv, cwd, math.inf if deadline is None else deadline)
         )
@@ -46,17 +41,6 @@ class _Command:
         self._reasons: list[Ending] = []
         self._wake: queue.SimpleQueue[None] = queue.SimpleQueue()
 
-    @contextmanager
-    def catching_signals(self) -> Iterator[None]:
-        previous = {number: signal.getsignal(number) for number in stop_signals()}
-        for number in previous:
-            signal.signal(number, lambda got, _: self._ask_stop(_SIGNALLED[signal.Signals(got)]))
-        try:
-            yield
-        finally:
-            for number, handler in previous.items():
-                signal.signal(number, handler)
-
     def run(self, turn: OpenTurn, what: Launch) -> Ending:
         put_modes_back = terminal.remember_modes()
         orphans.adopt()
@@ -67,20 +51,19 @@ class _Command:
 
         def stop() -> None:
             if self._reasons or agent.process.returncode is None:
-                interrupted = _SIGNALLED[signal.SIGINT]
                 agent.stop(
-                    interrupt=self._reasons[:1] == [interrupted],
-                    hurried=lambda: self._reasons.count(interrupted) > 1,
+                    interrupt=self._reasons[:1] == [signals.CTRL_C],
+                    hurried=lambda: self._reasons.count(signals.CTRL_C) > 1,
                 )
                 put_modes_back()
 
         turn.stop_agent = stop
-        turn.slot.on_lost = lambda: self._ask_stop(_SLOT_LOST)
+        turn.slot.on_lost = lambda: self.ask_stop(_SLOT_LOST)
         self._wait(turn, agent.process, what.deadline)
         code = agent.process.returncode
         # A sandbox's terminal keeps Ctrl-C to itself, so the exit code is all that tells of it.
         if code == 130 and turn.slot.workspace.sandbox and terminal.is_interactive():
-            self._ask_stop(_SIGNALLED[signal.SIGINT])
+            self.ask_stop(signals.CTRL_C)
         if self._reasons:
             return self._reasons[0]
         if code and (cause := agent.was_lost()):
@@ -97,17 +80,17 @@ class _Command:
         end = time.monotonic() + seconds
         while process.returncode is None and not self._reasons:
             if (left := end - time.monotonic()) <= 0:
-                self._ask_stop(_DEADLINE)
+                self.ask_stop(_DEADLINE)
             # In slices: a signal that another thread received is handled only when this one wakes.
             with suppress(queue.Empty):
                 self._wake.get(timeout=min(max(left, 0), 0.25))
             if process.returncode is None and interrupts.is_asked(turn):
-                self._ask_stop(_ASKED)
+                self.ask_stop(_ASKED)
             if turn.capturing.acquire(blocking=False):  # A refresh waits for children of its own.
                 orphans.reap(but=process.pid)
                 turn.capturing.release()
 
-    def _ask_stop(self, reason: Ending) -> None:
+    def ask_stop(self, reason: Ending) -> None:
         self._reasons.append(reason)
         self._wake.put(None)
 

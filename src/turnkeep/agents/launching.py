@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from turnkeep.agents import TURN_VARIABLE, terminal
+from turnkeep.agents import TURN_VARIABLE, terminal, turn_mark
 from turnkeep.errors import CaptureFailed, SandboxUnavailable, TurnkeepError
 from turnkeep.journal import scopes
 from turnkeep.processes import Process
@@ -44,7 +44,7 @@ class Launched(Protocol):
 def launch(turn: OpenTurn, what: Launch) -> Launched:
     """Raises SandboxUnavailable if it can't be started."""
     kind = _InSandbox if turn.slot.workspace.sandbox else _Here
-    launched = kind(turn, what, f"{turn.quest_id}:{turn.index}")
+    launched = kind(turn, what, turn_mark(turn.quest_id, turn.index))
     note_agent(turn, launched)
     return launched
 

@@ -22,6 +22,7 @@ from turnkeep.cli import (
     running,
     schedules,
     serving,
+    tokens,
     upkeep,
 )
 from turnkeep.errors import TurnkeepError, describe
@@ -48,6 +49,7 @@ for module in (
 ):
     app.add_typer(module.app)
 app.add_typer(branches.app, name="branch")
+app.add_typer(tokens.app, name="token")
 
 
 def _print_version(wanted: bool) -> None:

@@ -6,7 +6,7 @@ import typer
 
 from turnkeep.cli import options, output
 from turnkeep.cli.options import Json, QuestName, Wait, WorkspaceName
-from turnkeep.journal import status
+from turnkeep.internals import context_of
 
 app = typer.Typer()
 
@@ -33,8 +33,8 @@ def chat(
     from turnkeep.cli.dialogue import Dialogue
 
     limit, patience = options.seconds(deadline), options.seconds(wait)
-    with options.open_ledger() as ledger, Conversations(ledger._ctx) as conversations:
-        catalog.named(ledger._ctx.settings, agent)
+    with options.open_ledger() as ledger, Conversations(context_of(ledger)) as conversations:
+        catalog.named(context_of(ledger).settings, agent)
         opened = options.choose_quest(ledger, quest, workspace, create=True)
         dialogue, code = Dialogue(opened, conversations, patience), 0
         for number, text in enumerate(dialogue.prompts() if prompt is None else [prompt]):
@@ -59,10 +59,9 @@ def _decide(request: str, quest: str | None, json: bool, *, approve: bool) -> No
 
     with options.open_ledger() as ledger:
         quest_id = ledger.quest(name=quest).id if quest else None
-        approval = approving.decide(ledger._ctx, request, approve=approve, quest_id=quest_id)
-        with ledger._ctx.db.read() as tx:
-            if approve and approval.run_id and status.lacks_worker(tx, approval._quest_id):
-                output.note(f"turnkeep: warning: {status.NO_WORKER}")
+        approval = approving.decide(context_of(ledger), request, approve=approve, quest_id=quest_id)
+        if approve and approval.run_id:
+            options.warn_if_unattended(ledger, approval._quest_id)
     if json:
         output.as_json(approval)
     else:

@@ -17,6 +17,7 @@ import typer
 from turnkeep import extras
 from turnkeep.cli import output
 from turnkeep.errors import InvalidInput, TurnkeepError
+from turnkeep.internals import context_of
 from turnkeep.ledger import Ledger
 from turnkeep.quest import Quest
 
@@ -121,7 +122,7 @@ def _check(command: str, code: int | None, expected: int = 0) -> None:
 
 def offer_panel(quest: Quest) -> None:
     if not extras.has("server"):
-        output.line("To see it in the panel: pip install 'turnkeep[server]' && turnkeep serve")
+        output.line(f"To see it in the panel: {extras.install_command('server')} && turnkeep serve")
     elif sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and _wants_panel():
         _serve(quest)
     else:
@@ -151,4 +152,4 @@ def _serve(quest: Quest) -> None:
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
     # With no worker, so that looking at a demo doesn't start the user's own scheduled runs.
-    serving.serve(quest._ctx, "127.0.0.1", 0, open_browser, worker=False)
+    serving.serve(context_of(quest), "127.0.0.1", 0, open_browser, worker=False)

@@ -5,25 +5,23 @@ import signal
 import sys
 import termios
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from turnkeep import names
-from turnkeep.agents import approving
+from turnkeep.agents import approving, signals
 from turnkeep.agents.interactive import Conversations, Exchange, Message
 from turnkeep.cli import output, views
 from turnkeep.errors import LedgerUnavailable, Refused, SlotBusy
+from turnkeep.internals import context_of, destination_of
 from turnkeep.model import Outcome
 from turnkeep.processes import stop_signals
 from turnkeep.quest import Quest
 from turnkeep.store import approvals, quests
+from turnkeep.turns.state import Ending
 
 _POLL_SECONDS = 0.05
-_SIGNALLED = {
-    signal.SIGINT: Outcome.INTERRUPTED,
-    signal.SIGTERM: Outcome.CANCELLED,
-    signal.SIGHUP: Outcome.CANCELLED,
-}
 _EXIT_CODES: dict[Outcome | None, int] = {
     Outcome.SUCCESS: 0,
     Outcome.ABANDONED: 75,
@@ -37,13 +35,13 @@ _EXIT_CODES: dict[Outcome | None, int] = {
 class Dialogue:
     def __init__(self, quest: Quest, conversations: Conversations, wait: float | None) -> None:
         self._quest = quest
+        self._ctx = context_of(quest)
         self._conversations = conversations
         self._wait = wait
         self._at_terminal = bool(sys.stdin and sys.stdin.isatty())
         self._prompting = self._mid_line = self._leaving = False
-        for number in set(stop_signals()) - {
-            signal.SIGINT
-        }:  # Between turns too, the agent must go.
+        # Between turns too, the agent must go.
+        for number in set(stop_signals()) - {signal.SIGINT}:
             signal.signal(number, lambda got, _: sys.exit(128 + got))
 
     def prompts(self) -> Iterator[str]:
@@ -66,17 +64,17 @@ class Dialogue:
 
     def take_turn(self, message: Message) -> int:
         """Returns the code to exit with, if it is the last."""
-        with self._quest._ctx.db.read() as tx:
+        with self._ctx.db.read() as tx:
             seq = quests.get(tx, self._quest.id).last_seq
         try:
-            exchange = self._conversations.send(self._quest._destination(), message, self._wait)
+            exchange = self._conversations.send(destination_of(self._quest), message, self._wait)
         except SlotBusy as error:
             if not self._prompting:
                 raise
             output.note(f"turnkeep: {error}")
             return error.exit_code
         assert isinstance(exchange, Exchange)
-        with self._catching_signals(exchange):
+        with signals.caught(partial(self._stop, exchange)):
             self._follow(exchange, seq)
         self._end_line()
         turn = self._quest.get_turn(exchange.index.result())
@@ -123,9 +121,9 @@ class Dialogue:
         if self._at_terminal:
             termios.tcflush(0, termios.TCIFLUSH)  # What was typed earlier answers nothing.
         print("Allow it, this once? [y/N] ", end="", file=sys.stderr, flush=True)
-        ctx, answer = self._quest._ctx, ""
+        answer = ""
         while sys.stdin and not select.select([0], [], [], 2 * _POLL_SECONDS)[0]:
-            with suppress(LedgerUnavailable), ctx.db.read() as tx:
+            with suppress(LedgerUnavailable), self._ctx.db.read() as tx:
                 if (now := approvals.find(tx, request["id"])) and now.status != "pending":
                     output.note(f"({now.status})")
                     return
@@ -134,22 +132,14 @@ class Dialogue:
         if not self._at_terminal:
             output.note(answer)
         try:
-            approving.decide(ctx, request["id"], approve=answer in ("y", "yes"))
+            approving.decide(self._ctx, request["id"], approve=answer in ("y", "yes"))
         except (Refused, LedgerUnavailable) as error:
             output.note(f"turnkeep: {error}")
 
-    @contextmanager
-    def _catching_signals(self, exchange: Exchange) -> Iterator[None]:
-        def stop(number: int, _: object) -> None:
-            exchange.stop.ask(_SIGNALLED[signal.Signals(number)])
-            self._leaving |= not (number == signal.SIGINT and self._at_terminal)
-
-        previous = {number: signal.signal(number, stop) for number in stop_signals()}
-        try:
-            yield
-        finally:
-            for number, handler in previous.items():
-                signal.signal(number, handler)
+    def _stop(self, exchange: Exchange, ending: Ending) -> None:
+        assert ending.outcome
+        exchange.stop.ask(ending.outcome)
+        self._leaving |= not (ending == signals.CTRL_C and self._at_terminal)
 
 
 def _read_line() -> str:

@@ -10,7 +10,7 @@ from turnkeep import names, units
 from turnkeep.cli import options, output, views
 from turnkeep.cli.options import AsOf, Json, QuestName, WorkspaceName, Yes
 from turnkeep.history.diffs import FileDiff
-from turnkeep.model import Restoration
+from turnkeep.model import RACED, Restoration
 
 app = typer.Typer()
 
@@ -129,7 +129,7 @@ def _report(result: Restoration, json: bool) -> None:
         output.note(f"turnkeep: {done}; `turnkeep undo {result.turn_index}` takes that back")
     elif not result.path_count:
         output.note("turnkeep: there is nothing to change")
-    if raced := [each.path for each in result.left if each.reason == Restoration.RACED]:
+    if raced := [each.path for each in result.left if each.reason == RACED]:
         output.note(f"turnkeep: {names.some(raced)} changed meanwhile, and stayed. Run this again.")
         raise typer.Exit(1)
 

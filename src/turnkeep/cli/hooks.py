@@ -6,14 +6,13 @@ from typing import Annotated
 
 import typer
 
-from turnkeep import names, units
+from turnkeep import extras, names, units
 from turnkeep.capture.rules import GENERATED
 from turnkeep.cli import options, output
 from turnkeep.cli.options import QuestName, WorkspaceName
 from turnkeep.errors import CaptureFailed, SlotBusy, TurnkeepError
-from turnkeep.extras import has
+from turnkeep.internals import context_of, workspace_of
 from turnkeep.quest import Quest
-from turnkeep.store import hooks as hook_rows
 
 app = typer.Typer()
 hooks = typer.Typer(help="Plug turnkeep into the agent that you use.", no_args_is_help=True)
@@ -31,7 +30,7 @@ def install(agent: Agent, quest: QuestName = None, workspace: WorkspaceName = No
 
     installing.check(agent)
     with options.open_quest(quest, workspace, create=True) as opened:
-        changed = installing.install(opened._ctx, opened._workspace(), agent)
+        changed = installing.install(context_of(opened), workspace_of(opened), agent)
         where = names.some([str(file.relative_to(opened.folder)) for file in changed])
         done = f"are installed in {where}" if changed else "were installed already"
         output.line(
@@ -42,8 +41,8 @@ def install(agent: Agent, quest: QuestName = None, workspace: WorkspaceName = No
             _say_what_is_kept(opened)
         except (CaptureFailed, SlotBusy) as error:
             output.note(f"turnkeep: warning: The first capture is left for later. {error}")
-    if not has("mcp"):
-        output.line("No MCP server was registered. It needs: pip install 'turnkeep[mcp]'")
+    if not extras.has("mcp"):
+        output.line(f"No MCP server was registered. It needs: {extras.install_command('mcp')}")
     if "TURNKEEP_DATABASE_URL" in os.environ:
         output.note("turnkeep: warning: The agent may lack your variables; use turnkeep.toml.")
     output.line(f"Next: {installing.TO_APPROVE[agent].format(folder=opened.folder)}")
@@ -59,8 +58,7 @@ def remove(agent: Agent, quest: QuestName = None, workspace: WorkspaceName = Non
     try:
         with options.open_ledger() as ledger:
             opened = options.choose_quest(ledger, quest, workspace)
-            with ledger._ctx.db.write() as tx:
-                hook_rows.remove(tx, opened._workspace_id, agent)
+            installing.forget(context_of(ledger), workspace_of(opened), agent)
             folder = opened.folder
     except TurnkeepError:  # The quest may have been removed first, or the ledger be broken.
         if quest or workspace:

@@ -13,6 +13,8 @@ from turnkeep import names, units
 from turnkeep.cli import output
 from turnkeep.cli.progress import ProgressBar
 from turnkeep.errors import NotFound, Refused
+from turnkeep.internals import context_of
+from turnkeep.journal import status, summary
 from turnkeep.ledger import Ledger
 from turnkeep.quest import Quest
 
@@ -61,7 +63,7 @@ def choose_quest(
         quest = ledger.quest(None if name else ".", name=name)
     if name not in (None, quest.name):
         quest = ledger.quest(name=name)
-    quest.mend_summary()
+    summary.mend(context_of(ledger), quest.id)
     return quest.in_workspace(workspace) if workspace else quest
 
 
@@ -88,6 +90,12 @@ def current_folder() -> Path | None:
 def warn_if_uncaptured(quest: Quest, turn: int | None) -> None:
     if turn is not None and (state := quest.get_turn(turn).capture) in ("failed", "pending"):
         output.note(f"turnkeep: warning: turn {turn}'s capture is {state}; this may be older.")
+
+
+def warn_if_unattended(opened: Ledger | Quest, quest_id: str) -> None:
+    with context_of(opened).db.read() as tx:
+        if status.lacks_worker(tx, quest_id):
+            output.note(f"turnkeep: warning: {status.NO_WORKER}")
 
 
 def agreed(question: str, yes: bool) -> bool:

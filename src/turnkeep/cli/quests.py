@@ -7,6 +7,8 @@ import typer
 from turnkeep import names
 from turnkeep.cli import options, output, views
 from turnkeep.cli.options import Json, QuestName, WorkspaceName
+from turnkeep.internals import context_of
+from turnkeep.journal import summary
 from turnkeep.quest import Quest
 
 app = typer.Typer()
@@ -42,7 +44,7 @@ def init(
         quest = ledger.quest(
             folder, name=name, goal=goal, outputs=outputs, sandbox=sandbox, force=force
         )
-        quest.mend_summary()
+        summary.mend(context_of(ledger), quest.id)
         _say_where(quest, json)
 
 

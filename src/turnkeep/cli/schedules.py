@@ -13,10 +13,9 @@ from turnkeep import names, units
 from turnkeep.cli import options, output
 from turnkeep.cli.options import Json, Limit, QuestName, WorkspaceName
 from turnkeep.extras import require
-from turnkeep.journal import status
+from turnkeep.internals import context_of, pin_of
 from turnkeep.ledger import Ledger
 from turnkeep.processes import stop_signals
-from turnkeep.quest import Quest
 
 if TYPE_CHECKING:
     from turnkeep.agents.scheduling.timetable import Schedule
@@ -62,11 +61,19 @@ def add(
 
     with options.open_quest(quest, workspace, create=True) as opened:
         plan = timetable.Plan(
-            *(name, cron, timezone, units.parse_duration(budget), allow or (), notify or ()),
-            *(agent, prompt, command or (), opened._pinned_workspace()),
+            name,
+            cron,
+            timezone,
+            budget_seconds=units.parse_duration(budget),
+            allow=allow or (),
+            notify=notify or (),
+            agent=agent,
+            prompt=prompt,
+            command=command or (),
+            workspace=pin_of(opened),
         )
-        _show(timetable.add(opened._ctx, opened.id, plan), json)
-        _warn_if_unattended(opened)
+        _show(timetable.add(context_of(opened), opened.id, plan), json)
+        options.warn_if_unattended(opened, opened.id)
 
 
 @schedule.command("list")
@@ -75,7 +82,7 @@ def list_(quest: QuestName = None, json: Json = False) -> None:
     from turnkeep.agents.scheduling import timetable
 
     with options.open_quest(quest, None) as opened:
-        found = timetable.listed(opened._ctx, opened.id)
+        found = timetable.listed(context_of(opened), opened.id)
         rows = (
             [
                 each.name,
@@ -90,7 +97,7 @@ def list_(quest: QuestName = None, json: Json = False) -> None:
             output.as_json(found)
         else:
             output.table(["NAME", "CRON", "ZONE", "NEXT", "RUNS"], rows, empty="No schedules yet.")
-        _warn_if_unattended(opened)
+        options.warn_if_unattended(opened, opened.id)
 
 
 @schedule.command()
@@ -104,7 +111,9 @@ def runs(
     from turnkeep.agents.scheduling import timetable
 
     with options.open_quest(quest, None) as opened:
-        found = timetable.history(opened._ctx, opened.id, name, limit and min(limit, 2**31 - 1))
+        found = timetable.history(
+            context_of(opened), opened.id, name, limit and min(limit, 2**31 - 1)
+        )
     if json:
         output.as_json(found)
         return
@@ -128,12 +137,12 @@ def run_now(name: Name, quest: QuestName = None, json: Json = False) -> None:
     from turnkeep.agents.scheduling import timetable
 
     with options.open_quest(quest, None) as opened:
-        run = timetable.run_now(opened._ctx, opened.id, name)
+        run = timetable.run_now(context_of(opened), opened.id, name)
         if json:
             output.as_json(run)
         else:
             output.line(f"{run.id} is {run.status}. {run.reason or ''}".strip())
-        _warn_if_unattended(opened)
+        options.warn_if_unattended(opened, opened.id)
 
 
 @schedule.command()
@@ -154,7 +163,7 @@ def remove(name: Name, quest: QuestName = None) -> None:
     from turnkeep.agents.scheduling import timetable
 
     with options.open_quest(quest, None) as opened:
-        timetable.remove(opened._ctx, opened.id, name)
+        timetable.remove(context_of(opened), opened.id, name)
     output.line(f"Removed the schedule {name}.")
 
 
@@ -168,7 +177,7 @@ def worker() -> None:
     heard: list[int] = []
     for number in stop_signals():
         signal.signal(number, lambda got, _: heard.append(got))
-    with Ledger() as ledger, sweeping(ledger._ctx), Worker(ledger._ctx):
+    with Ledger() as ledger, sweeping(context_of(ledger)), Worker(context_of(ledger)):
         output.note("turnkeep: the worker is running; Ctrl-C stops it")
         while not heard:
             time.sleep(0.1)
@@ -178,8 +187,8 @@ def _set_paused(name: str, quest: str | None, json: bool, *, paused: bool) -> No
     from turnkeep.agents.scheduling import timetable
 
     with options.open_quest(quest, None) as opened:
-        _show(timetable.set_paused(opened._ctx, opened.id, name, paused), json)
-        _warn_if_unattended(opened)
+        _show(timetable.set_paused(context_of(opened), opened.id, name, paused), json)
+        options.warn_if_unattended(opened, opened.id)
 
 
 def _show(subject: "Schedule", json: bool) -> None:
@@ -195,9 +204,3 @@ def _show(subject: "Schedule", json: bool) -> None:
 
 def _task(subject: "Schedule") -> str:
     return shlex.join(subject.command) if subject.command else f"{subject.agent}: {subject.prompt}"
-
-
-def _warn_if_unattended(quest: Quest) -> None:
-    with quest._ctx.db.read() as tx:
-        if status.lacks_worker(tx, quest.id):
-            output.note(f"turnkeep: warning: {status.NO_WORKER}")

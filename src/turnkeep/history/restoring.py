@@ -21,7 +21,7 @@ from turnkeep.history import planning, reading, wishes
 from turnkeep.history.planning import Steps, Unknown
 from turnkeep.history.wishes import Wishes
 from turnkeep.journal import scopes, summary, summary_file
-from turnkeep.model import Gap, Outcome, Restoration
+from turnkeep.model import RACED, Gap, Outcome, Restoration
 from turnkeep.sandboxes.editing import Changed
 from turnkeep.sandboxes.protocol import Edits
 from turnkeep.store import captures, turns, workspaces
@@ -177,7 +177,7 @@ def _apply(slot: Slot, editor: Edits, plan: Steps) -> Steps:
                     editor.remove(step.before)
             done.append(step)
         except Changed:
-            left[step.path] = Restoration.RACED
+            left[step.path] = RACED
     return Steps(done, left)
 
 

@@ -1,1 +1,1 @@
-"""What a quest says about itself: its state, and the summary that is made from it."""
+"""What a quest says about itself: its records, branches and state, and the summary of them."""

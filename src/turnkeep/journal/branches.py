@@ -6,9 +6,9 @@ as the quest's result, and new branches start from it.
 
 import os
 import re
-from itertools import count
 from pathlib import Path
 
+from turnkeep import names
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput, NotFound
 from turnkeep.journal import git, records, repository, summary_file, worktrees
@@ -83,7 +83,7 @@ def _add_worktree(
         raise InvalidInput(f"{start!r} is not a commit." if start else "Commit once in git first.")
 
     stem = root / summary_file.OWN_FOLDER / "worktrees" / re.sub(r"[^\w.-]", "-", name)[:60]
-    places = (Path(f"{stem}-{number}") if number > 1 else stem for number in count(1))
+    places = map(Path, names.numbered(str(stem)))
     top = next(place for place in places if not os.path.lexists(place)).resolve()
     git.add_worktree(root, top, name, None if existing else commit)
     folder = top / root.relative_to(checkout.top)

@@ -1,6 +1,5 @@
 """Making a git worktree a workspace of its quest, whoever made the worktree."""
 
-from itertools import count
 from pathlib import Path
 
 from turnkeep import names
@@ -36,8 +35,7 @@ def register(ctx: Context, main: Workspace, folder: Path, name: str) -> Workspac
         if known := workspaces.nearest(tx, ctx.host, [str(folder)]):
             return known
         taken = {each.name for each in workspaces.of_quest(tx, main.quest_id)}
-        stem = names.one_line(name, 200)
-        candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        candidates = names.numbered(names.one_line(name, 200))
         free = next(each for each in candidates if each not in taken)
         at = workspaces.Location.local(ctx.host, folder)
         return workspaces.add(tx, main.quest_id, name=free, at=at, outputs=main.outputs)

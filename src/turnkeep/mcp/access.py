@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from turnkeep.errors import InvalidInput
+from turnkeep.internals import context_of
 from turnkeep.ledger import Ledger
 from turnkeep.model import QuestOverview
 from turnkeep.quest import Quest
@@ -12,6 +13,7 @@ class Access:
     def __init__(self, ledger: Ledger, open_own: Callable[[], Quest]) -> None:
         self._ledger = ledger
         self._open_own = open_own
+        self._shared = context_of(ledger).settings.read_visibility_mode == "shared_across_quests"
 
     def own(self, name: str | None = None) -> Quest:
         """For writing, and for all but summaries and records: never a sibling."""
@@ -31,7 +33,7 @@ class Access:
         quest = self._open_own()
         if name is None or name == quest.name:
             return quest
-        if not self._ledger.shares_across_quests:  # The same answer whether or not it exists.
+        if not self._shared:  # The same answer whether or not it exists.
             raise InvalidInput(
                 f"Only your own quest, {quest.name}, is readable. Leave `quest` out, or ask the "
                 "operator to set read_visibility_mode to shared_across_quests."
@@ -39,4 +41,4 @@ class Access:
         return self._ledger.quest(name=name)
 
     def visible(self) -> list[QuestOverview]:
-        return self._ledger.quests() if self._ledger.shares_across_quests else [self.own().status()]
+        return self._ledger.quests() if self._shared else [self.own().status()]

@@ -3,7 +3,6 @@
 import re
 import secrets
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from turnkeep import names
@@ -132,8 +131,7 @@ def _free_name(tx: Tx, wanted: Wanted) -> str:
     if wanted.name is None:
         plain = re.sub(r"[^\w. -]+", "-", wanted.root.name if wanted.root else "")
         stem = plain.strip(". -")[: MAX_NAME_LENGTH - 8] or "quest"
-        candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        return next(name for name in candidates if not quests.named(tx, name))
+        return next(name for name in names.numbered(stem) if not quests.named(tx, name))
     if (taken := quests.named(tx, wanted.name)) and taken.root != str(wanted.root):
         raise InvalidInput(
             f"The name {wanted.name} is taken by the quest at {taken.root or 'a sandbox'}. Choose "

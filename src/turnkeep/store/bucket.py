@@ -9,6 +9,7 @@ from datetime import timedelta
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from turnkeep import extras
 from turnkeep.errors import InvalidInput, LedgerUnavailable
 from turnkeep.settings import Settings
 from turnkeep.units import KIB
@@ -123,7 +124,7 @@ class PackBucket:
         try:
             from obstore.store import S3Store
         except ImportError:
-            raise LedgerUnavailable("S3 needs an extra: pip install 'turnkeep[s3]'") from None
+            raise LedgerUnavailable(extras.missing("s3", "S3")) from None
         _check(os.environ, instance_role=self._instance_role)
         endpoint = next(filter(None, map(os.environ.get, _ENDPOINTS)), "")
         return S3Store(

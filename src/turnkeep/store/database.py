@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
+from turnkeep import extras
 from turnkeep.errors import InvalidInput, LedgerBusy, LedgerUnavailable, TurnkeepError
 from turnkeep.settings import Settings
 
@@ -115,9 +116,7 @@ def _postgres(url: sa.URL) -> sa.Engine:
             connect_args={"prepare_threshold": None},
         )
     except ImportError:
-        raise LedgerUnavailable(
-            "PostgreSQL needs an extra: pip install 'turnkeep[postgres]'"
-        ) from None
+        raise LedgerUnavailable(extras.missing("postgres", "PostgreSQL")) from None
 
 
 def _postgres_preambles(settings: Settings) -> tuple[str, str]:

@@ -87,9 +87,8 @@ class Gate:
                 raise Forbidden("Pages of that origin are not let in (allowed_origins).")
             if request.method == "OPTIONS":
                 return Response(status_code=204)
-        if request.scope["path"] == "/" and (
-            secret := request.query_params.get("token", "").strip()
-        ):
+        secret = request.query_params.get("token", "").strip()
+        if request.scope["path"] == "/" and secret:
             request.state.token = await self._token(secret)
             return self._sign_in(request, secret)
         if (request.method, request.scope["path"]) == ("POST", "/sign-out") and own_page:

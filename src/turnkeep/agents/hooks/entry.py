@@ -22,9 +22,8 @@ from turnkeep.journal import hook_log
 if TYPE_CHECKING:
     from turnkeep.processes import Process
 
-# How long the agent is kept waiting at most. Codex kills the hooks of a hasty event after 3 s.
+# How long the agent is kept waiting at most.
 _PATIENT_SECONDS, _HASTY_SECONDS = 10, 2
-_HASTY = ("Interrupt", "SessionEnd")
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -54,7 +53,7 @@ def _hear(agent: str, folder: Path) -> dict[str, object]:
         return {}
     from turnkeep import processes
 
-    hasty = notice.event in _HASTY or notice.kind in ("tool", "ask")
+    hasty = notice.event in notices.HASTY or notice.kind in ("tool", "ask")
     seconds = _HASTY_SECONDS if hasty else _PATIENT_SECONDS
     deadline, ancestors = time.monotonic() + seconds, processes.ancestors()
     signal.alarm(seconds)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from turnkeep import names, settings
-from turnkeep.agents import TURN_VARIABLE
+from turnkeep.agents import TURN_VARIABLE, turn_mark
 from turnkeep.agents.hooks.desk import Desk
 from turnkeep.agents.hooks.notices import Notice
 from turnkeep.context import Context
@@ -138,7 +138,7 @@ def _follow_requests(ctx: Context, turn: Pending, call: Call) -> None:
         for each in waiting:
             approvals.settle(tx, each.id, "lapsed")
         # An executor's agent asks us directly.
-        if notice.kind == "ask" and not _is_an_executor_s(tx, turn):
+        if notice.kind == "ask" and not _run_by_executor(tx, turn):
             from turnkeep.agents import approving
             from turnkeep.agents.session import Action
 
@@ -150,7 +150,7 @@ def _follow_requests(ctx: Context, turn: Pending, call: Call) -> None:
     summary.refresh(ctx, turn.quest_id, f"turn {turn.number} is running", turn.number)
 
 
-def _is_an_executor_s(tx: Tx, turn: Pending) -> bool:
+def _run_by_executor(tx: Tx, turn: Pending) -> bool:
     return not turn.conversation and "agent" in turns.get(tx, turn.quest_id, turn.number).metadata
 
 
@@ -160,7 +160,8 @@ def _joined(ctx: Context, workspace: Workspace, call: Call) -> Pending | None:
         held = [each for each in turns.pending(tx, workspace.id) if not each.conversation]
         if not (held and (slot := slots.get(tx, workspace.id)).is_held()):
             return None
-    marked = f"{workspace.quest_id}:{held[-1].number}" in os.environ.get(TURN_VARIABLE, "").split()
+    mark = turn_mark(workspace.quest_id, held[-1].number)
+    marked = mark in os.environ.get(TURN_VARIABLE, "").split()
     return held[-1] if marked or any(each == slot.holder for each, _ in call.ancestors) else None
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from turnkeep import extras, home
 from turnkeep.agents.hooks import editing
-from turnkeep.agents.hooks.notices import EVENTS
+from turnkeep.agents.hooks.notices import EVENTS, HASTY
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.store import hooks, quests
@@ -55,6 +55,12 @@ def install(ctx: Context, workspace: Workspace, agent: str) -> list[Path]:
 
 def remove(folder: Path, agent: str) -> list[Path]:
     return _apply(folder, _edits(agent, None, None, {}))
+
+
+def forget(ctx: Context, workspace: Workspace, agent: str) -> None:
+    """Apart from `remove`, which must work with no ledger."""
+    with ctx.db.write() as tx:
+        hooks.remove(tx, workspace.id, agent)
 
 
 def _folder(workspace: Workspace) -> Path:
@@ -102,8 +108,8 @@ def _edits(
 
 
 def _handler(agent: str, event: str, hook: list[str]) -> dict[str, Any]:
-    # Codex warns of a longer limit for these two. Gemini counts in milliseconds.
-    seconds = 3 if event in ("Interrupt", "SessionEnd") else 30
+    # Codex warns of a longer limit for a hasty event. Gemini counts in milliseconds.
+    seconds = 3 if event in HASTY else 30
     # Without the guard, an agent could take a missing program for a refusal.
     command = f"{shlex.join(hook)} || true"
     return {

@@ -28,6 +28,8 @@ EVENTS: dict[str, dict[str, Kind]] = {
     },
 }
 
+# Codex kills the hooks of these events after 3 s.
+HASTY = ("Interrupt", "SessionEnd")
 # Gemini hands back the context that hooks gave it as part of the prompt.
 _HOOK_CONTEXT = re.compile(r"\A(?:\s*<hook_context>.*?</hook_context>)+\s*", re.DOTALL)
 _SUBAGENT = "(subagent "

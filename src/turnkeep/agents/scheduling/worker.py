@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Self
 
+from turnkeep.agents import turn_mark
 from turnkeep.agents.driving import Stop
 from turnkeep.agents.family import Family
 from turnkeep.agents.scheduling import fires, performing
@@ -126,7 +127,7 @@ class Worker:
                 workspace = workspaces.get(tx, turns.workspace_id(tx, run._quest_id, turn.index))
                 agent = turns.agent(tx, run._quest_id, turn.index)
             if not agent or agent.is_running():  # With its worker gone, nothing else bounds it.
-                family = Family(agent, f"{run._quest_id}:{turn.index}", adopting=False)
+                family = Family(agent, turn_mark(run._quest_id, turn.index), adopting=False)
                 family.stop(self._ctx.settings.stop_grace_seconds, self._closing.is_set)
             if turn.capture == "pending" and workspace.is_reachable_from(self._ctx.host):
                 return

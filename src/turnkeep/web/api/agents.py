@@ -7,6 +7,7 @@ from pydantic import Field
 
 from turnkeep.agents import approving, catalog, interrupts
 from turnkeep.agents.interactive import Conversations, Exchange, Message
+from turnkeep.internals import destination_of
 from turnkeep.store import approvals
 from turnkeep.web import shapes
 from turnkeep.web.access import In, Limit
@@ -44,7 +45,7 @@ def send_message(opened: In, request: Request, body: NewMessage) -> Response:
         deadline=body.deadline_seconds,
         new=body.new_conversation,
     )
-    sent = conversations.send(opened.quest._destination(), message, wait=0)
+    sent = conversations.send(destination_of(opened.quest), message, wait=0)
     index = sent.index.result() if isinstance(sent, Exchange) else sent.index
     return reply(opened.quest.get_turn(index), 202)
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from turnkeep.agents.scheduling import notifying, timetable
+from turnkeep.internals import pin_of
 from turnkeep.registry import allowing
 from turnkeep.web import shapes
 from turnkeep.web.access import In, Limit
@@ -35,7 +36,7 @@ def add_schedule(opened: In, body: NewSchedule) -> Response:
     for url in body.notify:
         if not allowing.notify_url(opened.ctx.settings, url):
             raise Forbidden(f"The target {notifying.label(url)} is not in allowed_notify_urls.")
-    plan = timetable.Plan(**dict(body), workspace=opened.quest._pinned_workspace())
+    plan = timetable.Plan(**dict(body), workspace=pin_of(opened.quest))
     return reply(timetable.add(opened.ctx, opened.quest.id, plan), 201)
 
 

@@ -44,9 +44,8 @@ def html(request: Request, template: str, status: int = 200, /, **values: Any) -
 def problem(request: Request, error: Exception) -> Response:
     """A page for a person, and JSON for a program."""
     as_json = replies.problem(error)
-    if request.scope["path"].startswith(API) or "text/html" not in request.headers.get(
-        "accept", ""
-    ):
+    wants_page = "text/html" in request.headers.get("accept", "")
+    if request.scope["path"].startswith(API) or not wants_page:
         return as_json
     detail = json.loads(bytes(as_json.body))["detail"]
     return html(request, "problem", as_json.status_code, code=as_json.status_code, detail=detail)
