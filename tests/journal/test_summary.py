@@ -1,4 +1,5 @@
 import re
+import signal
 import threading
 
 from markdown_it import MarkdownIt
@@ -110,13 +111,22 @@ def test_a_failed_write_warns_everywhere_and_is_mended(quest, root, caplog):
     assert warning not in quest.status().attention
 
 
+KILLED_BEFORE_THE_RENAME = """
+import os, pathlib, signal, turnkeep
+quest = turnkeep.Ledger().quest(".")
+pathlib.Path.replace = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+quest.record({"kind": "note", "summary": "Committed"})
+"""
+
+
 def test_the_next_command_mends_a_summary_that_a_crash_left_behind(quest, root, turnkeep):
     stale = (root / "SUMMARY.md").read_text()
-    turn_writing(quest, {"a.md": "a"})
-    (root / "SUMMARY.md").write_text(stale)
+    assert turnkeep.python(KILLED_BEFORE_THE_RENAME).wait() == -signal.SIGKILL
+    assert (root / "SUMMARY.md").read_text() == stale
 
     turnkeep("ls")
-    assert "a.md" in (root / "SUMMARY.md").read_text()
+    assert "Committed" in (root / "SUMMARY.md").read_text()
+    assert [path.name for path in root.iterdir()] == ["SUMMARY.md"]
 
 
 def test_a_reader_never_sees_it_empty_or_torn(quest, root):

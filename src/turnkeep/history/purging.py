@@ -66,7 +66,7 @@ def remove_quest(ctx: Context, quest_id: str) -> None:
             if root := summary.local_root(ctx, quest):
                 for name in summary_file.generated_names(root):
                     with suppress(OSError):
-                        summary_file.retire(root / name, "")
+                        summary_file.retire(root / name, "", ctx.settings.home)
     _erase(ctx)
 
 

@@ -30,5 +30,6 @@ def _commit_copy(ctx: Context, workspace: Workspace, reason: str) -> str:
     with summary.locked(ctx, workspace.quest_id):
         if not (name := next(iter(summary_file.generated_names(folder)), None)):
             raise TurnkeepError("Both of its names are taken by files that are not turnkeep's.")
-        summary_file.write(folder / name, summary.snapshot(ctx, workspace, reason))
+        copy = summary.snapshot(ctx, workspace, reason)
+        summary_file.write(folder / name, copy, ctx.settings.home)
         return git.commit_only(folder, name, "Refresh the summary")

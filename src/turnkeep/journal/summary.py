@@ -106,9 +106,9 @@ def _write(ctx: Context, quest_id: str, reason: str) -> None:
         target = summary_file.target(root)
         if target.note and (also := summary_file.obstacle(target.path)):
             raise TurnkeepError(f"{target.note}, and {also}.")
-        summary_file.write(target.path, generated)
+        summary_file.write(target.path, generated, ctx.settings.home)
         if not target.note:
-            summary_file.retire(root / summary_file.FALLBACK_NAME, generated)
+            summary_file.retire(root / summary_file.FALLBACK_NAME, generated, ctx.settings.home)
         summary_file.hide_from_git(root)
     if now.quest.summary_error:
         with ctx.db.write() as tx:

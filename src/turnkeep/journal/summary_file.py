@@ -2,7 +2,7 @@
 
 import os
 import re
-import secrets
+import zlib
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,10 +91,12 @@ def hide_from_git(root: Path) -> None:
         checkout.exclude(root, [*generated_names(root), f"{OWN_FOLDER}/", ".turnkeep-*.tmp"])
 
 
-def write(path: Path, generated: str) -> None:
+def write(path: Path, generated: str, home: Path) -> None:
     """Replace the generated part, so that a reader sees either the old file or the new."""
     old = read(path) or Marked()
-    temporary = path.with_name(f".turnkeep-{secrets.token_hex(8)}.tmp")
+    # One name for all who take the lock in `home`, so that each clears up after one that died.
+    temporary = path.with_name(f".turnkeep-{zlib.crc32(bytes(home)):08x}.tmp")
+    temporary.unlink(missing_ok=True)
     try:
         with temporary.open("xb") as file:
             file.write(old.before + generated.encode() + old.after)
@@ -111,11 +113,11 @@ def write(path: Path, generated: str) -> None:
         raise
 
 
-def retire(path: Path, generated: str) -> None:
+def retire(path: Path, generated: str, home: Path) -> None:
     """Leave no stale summary at `path`: remove it or, if someone wrote in it, keep it current."""
     if (old := read(path)) and not obstacle(path):
         if old.before.strip() or old.after.strip():
-            write(path, generated)
+            write(path, generated, home)
         else:
             path.unlink()
 
