@@ -59,7 +59,9 @@ def test_a_diff_is_of_the_last_turn_one_turn_or_one_path(quest, two_turns, turnk
     assert turnkeep.json("diff", "--path", "gone")[0]["lines_removed"] == 1
 
 
-def test_binary_and_large_files_get_one_line_and_are_not_loaded(quest, tmp_path):
+def test_binary_and_large_files_get_one_line_and_are_not_loaded(embedded, tmp_path):
+    quest = embedded
+    turn_writing(quest, {"c.log": "old\n" * 6_000_000})
     turn_writing(quest, {"a.txt": "a\n", "b.bin": b"\0ab", "c.log": "text\n" * 6_000_000})
     tracemalloc.start()
     patch = b"".join(each.patch().text for each in quest.diff())
@@ -68,7 +70,7 @@ def test_binary_and_large_files_get_one_line_and_are_not_loaded(quest, tmp_path)
 
     assert peak < 5_000_000
     assert b"Binary file b.bin: none -> 3 bytes\n" in patch
-    assert b"Large file c.log: none -> 30,000,000 bytes; the diff is cut" in patch
+    assert b"Large file c.log: 24,000,000 bytes -> 30,000,000 bytes; the diff is cut" in patch
     git(tmp_path, "apply", input=patch)
     assert (tmp_path / "a.txt").read_text() == "a\n"
 

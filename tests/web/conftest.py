@@ -19,8 +19,8 @@ class Site:
         self._token = ledger.create_token("site")
         self.server = self.another_server()
 
-    def another_server(self, port=0):
-        return Server(self._token, port=port, **self._settings)
+    def another_server(self, port=0, **settings):
+        return Server(self._token, port=port, **self._settings, **settings)
 
     def quest(self, **options):
         root = self._folder / f"work-{next(self._numbers)}"

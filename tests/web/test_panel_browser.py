@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import documents
+from tests.support import documents, proxy
 from tests.support.browser import chromium
 from tests.support.files import turn_writing, write
 from turnkeep.web.panel.links import Links
@@ -136,6 +136,26 @@ def test_a_page_says_that_the_server_is_gone_and_catches_up_when_it_is_back(
     turn_writing(quest, {"meanwhile.md": "2"})
 
     with site.another_server(first.port):
+        expect(cards).to_have_text(["meanwhile.md", "before.md"])
+        expect(notice).to_be_hidden()
+        turn_writing(quest, {"after.md": "3"})
+        expect(cards).to_have_text(["after.md", "meanwhile.md", "before.md"])
+        assert never_reloaded(page)
+
+
+def test_a_page_notices_a_connection_that_stalls_and_catches_up(page, show, site, quest):
+    notice, cards = page.locator("#connection"), page.locator("#cards b")
+    with site.another_server(heartbeat_seconds=0.3) as server, proxy.before(server) as between:
+        show("outputs", server=between)
+        turn_writing(quest, {"before.md": "1"})
+        expect(cards).to_have_text(["before.md"])
+        expect(notice).to_be_hidden()
+
+        with between.stalled():
+            turn_writing(quest, {"meanwhile.md": "2"})
+            expect(notice).to_contain_text("The connection is lost")
+            expect(cards).to_have_text(["before.md"])
+
         expect(cards).to_have_text(["meanwhile.md", "before.md"])
         expect(notice).to_be_hidden()
         turn_writing(quest, {"after.md": "3"})
