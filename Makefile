@@ -1,9 +1,11 @@
 PYTHON ?= python3
+KILLS ?= 1000
+SEED ?= 1
 BIN := .venv/bin
 # Where .ci/install puts the servers and agents that Debian doesn't have.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test torture lint bench
 
 setup: .venv/ready
 	@$(BIN)/python -m compileall -q src
@@ -19,6 +21,9 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -q --numprocesses 4 --dist loadgroup
+
+torture: setup
+	$(BIN)/python -m tests.torture --kills $(KILLS) --seed $(SEED)
 
 lint: setup
 	$(BIN)/ruff check .
