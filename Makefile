@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Where .ci/install puts the servers and agents that Debian doesn't have.
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: setup demo test torture lint bench
+.PHONY: setup demo test torture lint bench check-install
 
 setup: .venv/ready
 	@$(BIN)/python -m compileall -q src
@@ -33,3 +33,6 @@ lint: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ONLY)
+
+check-install: setup
+	$(BIN)/python scripts/check_install.py $(ARGS)
