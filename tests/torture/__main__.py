@@ -1,11 +1,13 @@
-"""`make torture`: SIGKILL at random moments, on SQLite and PostgreSQL by turns."""
+"""`make torture`: SIGKILL at random moments, on SQLite and PostgreSQL side by side."""
 
 import argparse
+import multiprocessing
 import os
 import shutil
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from tests.support import postgres
@@ -22,19 +24,26 @@ for name in [name for name in os.environ if name.startswith("TURNKEEP_")]:
     del os.environ[name]
 
 total, began = Counter(), time.monotonic()
-with postgres.server() as server:
-    for number, done in enumerate(range(0, asked.kills, KILLS_PER_LEDGER)):
+scratch = Path(tempfile.mkdtemp(prefix="turnkeep-torture-"))
+print(f"Seed {asked.seed}. After a failure, the files are kept in {scratch}.", flush=True)
+each = min(KILLS_PER_LEDGER, -(-asked.kills // 2))
+with (
+    postgres.server() as server,
+    ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool,
+):
+    runs = {}
+    for number, done in enumerate(range(0, asked.kills, each)):
         url = server.new_database() if number % 2 else "sqlite:///ledger.db"
-        folder = Path(tempfile.mkdtemp(prefix="turnkeep-torture-"))
-        kills = min(KILLS_PER_LEDGER, asked.kills - done)
-        try:
-            total += torture(folder, url, kills, f"{asked.seed}/{number}")
-        except Exception as error:
-            error.add_note(f"Seed {asked.seed}, ledger {number}. Its files are kept in {folder}.")
-            raise
-        shutil.rmtree(folder)
-        seconds, database = time.monotonic() - began, url.partition(":")[0]
-        print(f"{done + kills:5} kills, {seconds:4.0f} s: {database} is sound", flush=True)
+        job = scratch / str(number), url, min(each, asked.kills - done), f"{asked.seed}/{number}"
+        runs[f"ledger {number}, on {url.partition(':')[0]}"] = pool.submit(torture, *job)
+    try:
+        for name, run in runs.items():
+            print(name, end=": ", flush=True)
+            total += run.result()
+            print(f"sound ({time.monotonic() - began:.0f} s)", flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+shutil.rmtree(scratch)
 
 for what, count in sorted(total.items()):
     print(f"{count:5} {what}")

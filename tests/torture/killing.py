@@ -11,6 +11,9 @@ from tests.torture.writers import KINDS, Job, Writer, outputs_of
 from turnkeep import Ledger
 
 WRITERS = 3
+# How often a bystander repeats each kind, to be busy for about as long.
+TIMES = {"capture": 1, "record": 2, "restore": 1, "gc": 4}
+UNTIL_KILLED = 10**6
 # Kills of a second writer, as it finds what the first left.
 AFTERSHOCKS = "aftershocks"
 
@@ -38,7 +41,7 @@ class _Run:
     def __init__(self, ledger, settings, folder, seed):
         self.tally = Counter()
         self._ledger, self._settings, self._chance = ledger, settings, random.Random(seed)
-        self._seconds = {kind: deque([0.05], maxlen=20) for kind in KINDS}
+        self._seconds = {kind: deque([0.1], maxlen=20) for kind in KINDS}
         self._quests = {name: self._new_quest(folder, name) for name in ("one", "two")}
         self._writers = [self._new_writer() for _ in range(WRITERS)]
 
@@ -48,19 +51,20 @@ class _Run:
 
     def kill_one(self, kind):
         chance = self._chance
-        victim, rival, _ = self._writers = chance.sample(self._writers, WRITERS)
+        victim, rival, third = self._writers = chance.sample(self._writers, WRITERS)
         here = chance.choice(list(self._quests))
         if chance.random() < 0.3:
             self._quests[here].edit_by_hand(chance.randbytes(20))
-        victim.start(self._job(kind, here))
-        rival.start(self._job(rival_kind := chance.choice(KINDS), here))
-        for other in self._writers[2:]:
-            other.start(self._job(chance.choice(KINDS), chance.choice(list(self._quests))))
+        rival_kind, twice = chance.choice(KINDS), chance.random() < 0.1
+        victim.start(self._job(kind, here, UNTIL_KILLED))
+        rival.start(self._job(rival_kind, here, UNTIL_KILLED if twice else TIMES[rival_kind]))
+        third_kind, there = chance.choice(KINDS), chance.choice(list(self._quests))
+        third.start(self._job(third_kind, there, chance.randint(0, 1)))
 
         dead = [victim]
         self._kill_inside(victim, kind)
         self.tally[victim.doing] += 1
-        if chance.random() < 0.15:
+        if twice:
             dead.append(rival)
             self._kill_inside(rival, rival_kind)
             self.tally[AFTERSHOCKS] += 1
@@ -93,11 +97,11 @@ class _Run:
     def _kill_inside(self, writer, kind):
         """Only time in the operation counts, so that all moments of it are about as likely."""
         usual = sum(self._seconds[kind]) / len(self._seconds[kind])
-        left, give_up = self._chance.uniform(0, 1.5 * usual), time.monotonic() + 60
+        left, give_up = self._chance.uniform(0, 1.2 * usual), time.monotonic() + 60
         while (left > 0 or writer.doing != kind) and not writer.has_stopped:
             began = time.monotonic()
             assert began < give_up, f"a writer never got to its {kind}"
-            time.sleep(0.001)
+            time.sleep(0.002)
             left -= (time.monotonic() - began) * (writer.doing == kind)
         writer.kill()
 
@@ -110,14 +114,14 @@ class _Run:
                 getattr(self._quests[details[0]], what)(*details[1:])
                 self.tally[f"acknowledged {what}s"] += 1
 
-    def _job(self, kind, name):
-        return Job(kind, name, self._chance.random(), self._quests[name].latest(3))
+    def _job(self, kind, name, times):
+        return Job(kind, name, times, self._chance.random(), self._quests[name].latest(3))
 
     def _new_writer(self):
         return Writer(self._settings, self._chance.random())
 
     def _new_quest(self, folder, name):
-        (folder / name).mkdir()
+        (folder / name).mkdir(parents=True)
         promises = Promises(quest := self._ledger.quest(folder / name), folder / "exported")
         for content in "12":
             with quest.turn(content) as turn:

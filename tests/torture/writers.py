@@ -40,6 +40,7 @@ _forks.set_forkserver_preload(
         "turnkeep.journal.validation",
         "sqlalchemy.dialects.postgresql.psycopg",
         "sqlalchemy.dialects.sqlite",
+        "pathspec",
         "psycopg",
         "pyfastcdc",
         "zstandard",
@@ -48,10 +49,11 @@ _forks.set_forkserver_preload(
 
 
 class Job(NamedTuple):
-    """One kind of operation on one quest, to repeat until told to rest."""
+    """One kind of operation on one quest, to repeat so many times or until told to rest."""
 
     kind: str
     quest: str
+    times: int
     seed: float
     # The turns that a restore may go back to.
     targets: list[int]
@@ -138,7 +140,9 @@ class _Work:
 
     def repeat(self, quest, job, wanted):
         self._chance, self._targets = random.Random(job.seed), job.targets
-        while wanted():
+        for _ in range(job.times):
+            if not wanted():
+                break
             self._seconds[job.kind] = 0
             getattr(self, job.kind)(quest)
             self._pipe.send(("took", job.kind, self._seconds[job.kind]))
