@@ -31,8 +31,7 @@ def torture(folder, database_url, kills, seed):
     }
     with Ledger(**settings) as ledger, closing(_Run(ledger, settings, folder, seed)) as run:
         while (done := sum(run.tally[kind] for kind in KINDS)) < kills:
-            run.kill_one(KINDS[done % len(KINDS)])
-            run.check()
+            run.check(run.kill_one(KINDS[done % len(KINDS)]))
         run.check_at_the_end()
     return run.tally
 
@@ -50,6 +49,7 @@ class _Run:
             writer.close()
 
     def kill_one(self, kind):
+        """Returns the quest that it was at work on."""
         chance = self._chance
         victim, rival, third = self._writers = chance.sample(self._writers, WRITERS)
         here = chance.choice(list(self._quests))
@@ -75,20 +75,22 @@ class _Run:
         for writer in dead:
             writer.close()
             self._writers[self._writers.index(writer)] = self._new_writer()
+        return here
 
-    def check(self):
+    def check(self, *struck):
         verified = self._ledger.verify()
         assert verified.sound, verified
         for promises in self._quests.values():
             promises.check_what_was_acknowledged()
-            promises.check_that_one_sync_converges()
+        for name in struck:
+            self._quests[name].check_that_one_sync_converges()
 
     def check_at_the_end(self):
         """All bytes are read once more, and what the kills leaked is given back."""
         self._ledger.gc()
         for promises in self._quests.values():
             promises.forget_what_was_read()
-        self.check()
+        self.check(*self._quests)
         for promises in self._quests.values():
             self._ledger.remove(promises.quest.name)
         self._ledger.gc()
