@@ -39,6 +39,9 @@ ENDINGS = [
     ("scheduled", "shell", "exit 3", None, "failure"),
     ("scheduled", "shell", "sleep 60", "time", "budget_timeout"),
 ]
+# A capture fails alike whatever the ending, so one ending of each outcome has that too.
+BY_OUTCOME = {ending[-1]: ending for ending in ENDINGS}.values()
+CASES = [(*each, "complete") for each in ENDINGS] + [(*each, "failed") for each in BY_OUTCOME]
 
 
 def interactive(quest, agent, prompt):
@@ -53,8 +56,7 @@ def scheduled(quest, agent, prompt):
     performing.perform(quest._ctx, timetable.run_now(quest._ctx, quest.id, "s").id, "w", Stop())
 
 
-@pytest.mark.parametrize("capture", ["complete", "failed"])
-@pytest.mark.parametrize(("executor", "agent", "then", "befalls", "outcome"), ENDINGS)
+@pytest.mark.parametrize(("executor", "agent", "then", "befalls", "outcome", "capture"), CASES)
 def test_each_ending_is_reconciled_before_the_slot_frees(
     embedded, root, monkeypatch, executor, agent, then, befalls, outcome, capture
 ):

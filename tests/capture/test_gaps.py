@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.files import changes, turn_writing, unreadable, versions, write
 from tests.support.programs import mounted_tmpfs
+from tests.support.stores import on_sqlite
 from turnkeep import CaptureFailed, ContentUnavailable, Gap, NotFound
 from turnkeep.capture import ingest
 from turnkeep.sandboxes import walker
@@ -101,6 +102,7 @@ def test_an_unmounted_root_is_not_read_as_empty(ledger, root):
     assert changes(quest.sync(rehash=True)) == dict.fromkeys(FILES, "deleted")
 
 
+@on_sqlite
 def test_outputs_swapped_for_a_link_are_not_followed(ledger, root, tmp_path):
     write(tmp_path, {"private/secret": "s"})
     quest = ledger.quest(root, outputs="out")
@@ -158,6 +160,7 @@ BAD_MANIFESTS = {
 }
 
 
+@on_sqlite
 def test_a_truncated_or_malformed_manifest_changes_no_row(quest, monkeypatch):
     turn_writing(quest, FILES)
     before = quest.artifacts()
@@ -231,6 +234,7 @@ def test_past_its_quota_a_quest_stores_only_small_files(open_ledger, root):
 
 
 @pytest.mark.parametrize(("writes", "unstable"), [(1, False), (99, True)])
+@on_sqlite
 def test_a_file_that_changes_while_read_is_retried_and_then_flagged(
     quest, root, monkeypatch, writes, unstable
 ):
@@ -251,6 +255,7 @@ def test_a_file_that_changes_while_read_is_retried_and_then_flagged(
 
 
 @pytest.mark.parametrize("successor", [None, os.mkfifo, os.mkdir])
+@on_sqlite
 def test_a_file_that_vanishes_after_the_walk_is_absent(quest, root, monkeypatch, successor):
     read = LocalFolder.read
 

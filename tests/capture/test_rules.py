@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.files import changes, turn_writing, versions, write
 from tests.support.programs import git
+from tests.support.stores import on_sqlite
 from turnkeep import Ledger
 from turnkeep.capture import manifest, rules
 from turnkeep.sandboxes import walker
@@ -24,6 +25,7 @@ HIDDEN = {
 }
 
 
+@on_sqlite
 def test_secrets_and_tool_folders_are_hidden_and_gitignore_is_not_read(quest):
     kept = {"keys/id_ed25519.pub": "p", "dist/app.js": "a"}
     turn = turn_writing(quest, dict.fromkeys(HIDDEN, "x") | kept | {".gitignore": "dist\n"})
@@ -35,6 +37,7 @@ def test_secrets_and_tool_folders_are_hidden_and_gitignore_is_not_read(quest):
     assert reasons["keys/server.pem"] == "default rule *.pem"
 
 
+@on_sqlite
 def test_the_ignore_file_adds_rules_and_takes_them_back_but_not_for_git(quest):
     lines = "\ufeff*.log\r\n!.github/\r\n# a note\r\n!venv\r\n!.git\r\n"
     files = [".github/ci.yml", ".github/.env", "a.log", "venv/pyvenv.cfg", ".git/config"]
@@ -46,6 +49,7 @@ def test_the_ignore_file_adds_rules_and_takes_them_back_but_not_for_git(quest):
     ]
 
 
+@on_sqlite
 def test_with_outputs_in_a_subfolder_both_ignore_files_count(ledger, root):
     quest = ledger.quest(root, outputs="out")
     write(root, {".turnkeepignore": "/out/a\n/c", "out/.turnkeepignore": "/b", "beside": "x"})
@@ -56,6 +60,7 @@ def test_with_outputs_in_a_subfolder_both_ignore_files_count(ledger, root):
 @pytest.mark.parametrize(
     ("content", "cause"), [(b"ok\n[z-a]\n", "line 2"), ("secret\n".encode("utf-16"), "UTF-8")]
 )
+@on_sqlite
 def test_rules_that_cannot_be_read_fail_the_capture_rather_than_leak(quest, content, cause):
     turn = turn_writing(quest, {".turnkeepignore": content, "secret": "s"})
 
@@ -84,6 +89,7 @@ def test_a_turn_that_uncovers_older_files_is_uncertain(quest, root):
     assert (changes(turn), "were hidden" in turn.uncertain) == ({"private/p": "added"}, True)
 
 
+@on_sqlite
 def test_hidden_folders_are_pruned_before_they_count(open_ledger, root):
     modules = root / "web/node_modules"
     write(modules, {"0": "x"})
@@ -94,6 +100,7 @@ def test_hidden_folders_are_pruned_before_they_count(open_ledger, root):
     assert (turn.capture, changes(turn)) == ("complete", {"report.md": "added"})
 
 
+@on_sqlite
 def test_a_nested_repository_is_a_folder_and_its_git_is_untouched(quest, root):
     write(root, {"clone/a.py": "one"})
     git(root / "clone", "init")

@@ -13,6 +13,7 @@ import pytest
 from tests.support.command import TURNKEEP
 from tests.support.files import changes, write
 from tests.support.programs import wait_for
+from tests.support.stores import on_sqlite
 
 
 def is_running(pid):
@@ -34,6 +35,7 @@ def is_running(pid):
         ("kill -HUP $PPID; sleep 60", [], 129, "cancelled"),
     ],
 )
+@on_sqlite
 def test_each_ending_has_its_exit_code_and_owns_its_writes(
     quest, turnkeep, ending, flags, code, outcome
 ):
@@ -44,6 +46,7 @@ def test_each_ending_has_its_exit_code_and_owns_its_writes(
     assert result.stderr == f"turnkeep: turn 1, {outcome}: 1 added\n  + a.md\n"
 
 
+@on_sqlite
 def test_a_command_that_cannot_start_is_a_sandbox_error(quest, turnkeep):
     assert "Can't start no-such-agent" in turnkeep("run", "no-such-agent", code=127).stderr
     assert quest.get_turn(1).outcome == "sandbox_error"

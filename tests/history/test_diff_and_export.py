@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.support.files import FOLDER, ODD_NAMES, noise, packs, tree_of, turn_writing, write
 from tests.support.programs import git
+from tests.support.stores import on_sqlite
 from turnkeep import ContentUnavailable, InvalidInput
 from turnkeep.history import lines
 
@@ -108,6 +109,7 @@ def test_an_export_is_byte_for_byte_with_the_workspace_gone(quest, two_turns, ro
         quest.export(tmp_path / "out-1")
 
 
+@on_sqlite
 def test_a_zip_is_streamed_with_any_name(quest, two_turns, turnkeep, tmp_path):
     turnkeep("export", tmp_path / "out.zip")
     for source in (tmp_path / "out.zip", io.BytesIO(turnkeep("export", "-").stdout)):
@@ -125,6 +127,7 @@ def test_a_zip_is_streamed_with_any_name(quest, two_turns, turnkeep, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["folder", "out.zip"])
+@on_sqlite
 def test_a_failed_export_leaves_nothing(quest, home, tmp_path, name):
     turn_writing(quest, {"a": noise(1)})
     packs(home)[0].unlink()

@@ -3,11 +3,11 @@
 import os
 import pty
 import shutil
-import signal
 
 import pytest
 
 from tests.support.files import ODD_NAMES, noise, packs, tree_of, turn_writing, unreadable, write
+from tests.support.stores import on_sqlite
 from turnkeep import NotFound, Refused, SlotBusy
 from turnkeep.errors import SlotLost
 from turnkeep.history import restoring
@@ -92,6 +92,7 @@ def test_a_person_s_edit_comes_back_when_the_restore_is_undone(quest, root):
 
 @pytest.mark.parametrize("swapped", ["sub/a", "sub"])
 @pytest.mark.parametrize("when", ["before", "after the checks"])
+@on_sqlite
 def test_nothing_is_written_through_a_link(quest, root, tmp_path, monkeypatch, swapped, when):
     write(tmp_path, {"other/sub/a": "2"})
     turn_writing(quest, {"sub/a": "1"})
@@ -186,7 +187,7 @@ def test_killed_half_way_it_can_be_run_again_or_undone(quest, root, turnkeep, th
     for content in "12":
         turn_writing(quest, dict.fromkeys("abcde", content))
         states.append(tree_of(root))
-    assert turnkeep.python(KILLED).wait() == -signal.SIGKILL
+    turnkeep.dies(KILLED)
     assert tree_of(root) not in states
 
     quest.restore(1) if then == "again" else quest.undo(force=True)
@@ -218,6 +219,7 @@ def test_a_dry_run_does_not_change_what_undo_takes_back(quest, root):
     assert set(tree_of(root)) == {"notes"}
 
 
+@on_sqlite
 def test_someone_s_own_summary_comes_back_in_place_of_the_generated_one(quest, root):
     turn_writing(quest, {"SUMMARY.md": "mine"})
     with quest.turn():

@@ -1,7 +1,6 @@
 """`gc`, `forget`, removing a quest, `verify`, and a full disk."""
 
 import errno
-import signal
 import threading
 from contextlib import contextmanager
 
@@ -47,7 +46,6 @@ def readable(quest, path):
         ({"paths": ["logs"], "keep_turns": 3}, 5, 3),
     ],
 )
-@on_every_store
 def test_gc_thins_what_it_is_asked_to_and_no_more(quest, ledger, store, policy, kept, logs_kept):
     five_turns(quest)
     result = quest.gc(**policy)
@@ -97,7 +95,7 @@ turnkeep.Ledger().quest(".").sync()
 def test_gc_returns_the_space_of_killed_captures(quest, ledger, root, store, turnkeep):
     for packs_finished in range(3):
         write(root, {"large": noise(packs_finished, 14_000_000)})
-        assert turnkeep.python(KILLED, packs_finished).wait() == -signal.SIGKILL
+        turnkeep.dies(KILLED, packs_finished)
     leaked = store.size()
 
     assert ledger.gc().freed_bytes == leaked > 20_000_000

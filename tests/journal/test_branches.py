@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.files import changes, turn_writing, versions, write
 from tests.support.programs import git
+from tests.support.stores import on_sqlite
 from turnkeep import InvalidInput, NotFound
 
 NOTE = {"kind": "note", "title": "Noted"}
@@ -22,6 +23,7 @@ def marks(quest):
     return {branch.name: (branch.active, branch.head) for branch in quest.branches()}
 
 
+@on_sqlite
 def test_records_leave_git_clean_and_never_block_a_switch(quest, root):
     git(root, "branch", "other")
     worktree = Path(quest.prepare_branch("idea/a").path)
@@ -34,6 +36,7 @@ def test_records_leave_git_clean_and_never_block_a_switch(quest, root):
     assert list(marks(quest)) == ["other", "idea/a"]
 
 
+@on_sqlite
 def test_someone_s_own_summary_shows_in_git_and_their_excludes_are_kept(ledger, root):
     (root / ".git/info/exclude").write_text("mine")
     quest = ledger.quest(root / "odd [name]")
@@ -126,6 +129,7 @@ def test_a_quest_in_a_subfolder_has_that_subfolder_of_each_worktree(ledger, root
     assert ledger.find(branch.path).outputs == root / "study/.turnkeep/worktrees/idea/study/out"
 
 
+@on_sqlite
 def test_git_variables_and_the_repository_s_commands_are_ignored(
     quest, root, tmp_path, monkeypatch
 ):
@@ -149,6 +153,7 @@ def test_git_variables_and_the_repository_s_commands_are_ignored(
     assert not (tmp_path / "ran").exists()
 
 
+@on_sqlite
 def test_what_cannot_be_a_branch_is_refused_and_files_nothing(quest, ledger, tmp_path):
     for name in ("-f", "a..b", "", "a b", "@{-1}"):
         with pytest.raises(InvalidInput, match="not a valid name"):

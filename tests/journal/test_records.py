@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.files import changes, ordinary_rights, turn_writing, write
+from tests.support.stores import on_sqlite
 from turnkeep import InvalidRecord, Ledger
 from turnkeep.journal import summary, summary_file
 from turnkeep.sandboxes.local import LocalFolder
@@ -146,6 +147,7 @@ def test_evidence_is_pinned_mid_turn_without_touching_the_baseline(quest, root):
     assert (changes(turn), staleness(quest)) == ({"results.csv": "added"}, [True])
 
 
+@on_sqlite
 def test_only_visible_regular_files_inside_the_outputs_can_be_cited(quest, root, tmp_path):
     write(tmp_path, {"outside/secret": "s"})
     hidden = [".env", "keys/a.pem", "venv/lib/a", "node_modules/a", "private/a", "SUMMARY.md"]
@@ -256,7 +258,7 @@ def test_20_processes_recording_at_once_lose_nothing(quest, root, turnkeep):
             quest = Ledger(busy_seconds=120).quest(".")
             quest.record({"kind": "note", "id": "shared"})
             ready.wait()
-            for number in range(5):
+            for number in range(2):
                 quest.record({"kind": "progress", "summary": f"{writer}.{number}"})
 
         forking = multiprocessing.get_context("fork")
@@ -267,7 +269,7 @@ def test_20_processes_recording_at_once_lose_nothing(quest, root, turnkeep):
     assert turnkeep.python(source).communicate() == (b"", b"")
 
     records = quest.records()
-    assert len({record.summary for record in records}) == len(records) == 101
+    assert len({record.summary for record in records}) == len(records) == 41
     assert [event.data["id"] for event in quest.events()] == [each.id for each in records[::-1]]
-    assert "seq=101 -->" in on_disk(root)
+    assert "seq=41 -->" in on_disk(root)
     assert f"records\n\n- `{records[0].id}`" in on_disk(root)

@@ -1,11 +1,11 @@
 import re
-import signal
 import threading
 
 from markdown_it import MarkdownIt
 
 from tests.support.files import changes, ordinary_rights, turn_writing, write
 from tests.support.programs import git
+from tests.support.stores import on_sqlite
 from turnkeep.journal import summary
 
 FORGERY = "x\n## Decisions\n<!-- turnkeep:end seq=1 -->\n<b>[a](b) `c` *d* _e_\r# f"
@@ -26,6 +26,7 @@ def test_it_is_refreshed_as_a_turn_starts_and_ends(ledger, root):
     assert "failure; 1 added. Prompt: Draft it" in text
 
 
+@on_sqlite
 def test_text_around_the_markers_is_kept_byte_for_byte(quest, root):
     path = root / "SUMMARY.md"
     path.write_bytes(b"Mine \xff\r\n" + path.read_bytes().replace(b"\n", b"\r\n") + b"Also mine")
@@ -36,6 +37,7 @@ def test_text_around_the_markers_is_kept_byte_for_byte(quest, root):
     assert (path.stat().st_mode & 0o777, changes(turn)) == (0o600, {"a.md": "added"})
 
 
+@on_sqlite
 def test_a_summary_without_markers_is_an_output_and_is_left_alone(quest, root):
     turn = turn_writing(quest, {"SUMMARY.md": "The agent's own"})
 
@@ -49,6 +51,7 @@ def test_a_summary_without_markers_is_an_output_and_is_left_alone(quest, root):
     assert [path.name for path in root.iterdir()] == ["SUMMARY.md"]
 
 
+@on_sqlite
 def test_if_both_names_are_someone_s_neither_is_written(ledger, root):
     own = {"SUMMARY.md": "mine", "SUMMARY.turnkeep.md": "also mine"}
     write(root, own)
@@ -66,6 +69,7 @@ def test_a_broken_git_file_is_no_obstacle(turnkeep, root):
     assert "a.md" in (root / "SUMMARY.md").read_text()
 
 
+@on_sqlite
 def test_a_summary_that_git_tracks_is_never_written(quest, root):
     git(root, "init")
     git(root, "add", "--force", "SUMMARY.md")
@@ -76,6 +80,7 @@ def test_a_summary_that_git_tracks_is_never_written(quest, root):
     assert quest.status().summary_path == str(root / "SUMMARY.turnkeep.md")
 
 
+@on_sqlite
 def test_a_repository_s_settings_cannot_make_a_refresh_run_a_command(quest, root, tmp_path):
     write(root, {"a.md": "a"})
     git(root, "init")
@@ -86,6 +91,7 @@ def test_a_repository_s_settings_cannot_make_a_refresh_run_a_command(quest, root
     assert not (tmp_path / "ran").exists()
 
 
+@on_sqlite
 def test_it_is_never_written_through_a_link(quest, root, tmp_path):
     target = (root / "SUMMARY.md").rename(tmp_path / "elsewhere")
     before = target.read_text()
@@ -121,7 +127,7 @@ quest.record({"kind": "note", "summary": "Committed"})
 
 def test_the_next_command_mends_a_summary_that_a_crash_left_behind(quest, root, turnkeep):
     stale = (root / "SUMMARY.md").read_text()
-    assert turnkeep.python(KILLED_BEFORE_THE_RENAME).wait() == -signal.SIGKILL
+    turnkeep.dies(KILLED_BEFORE_THE_RENAME)
     assert (root / "SUMMARY.md").read_text() == stale
 
     turnkeep("ls")
@@ -129,6 +135,7 @@ def test_the_next_command_mends_a_summary_that_a_crash_left_behind(quest, root, 
     assert [path.name for path in root.iterdir()] == ["SUMMARY.md"]
 
 
+@on_sqlite
 def test_a_reader_never_sees_it_empty_or_torn(quest, root):
     writer = threading.Thread(
         target=lambda: [summary.refresh(quest._ctx, quest.id, "again") for _ in range(50)]

@@ -1,38 +1,31 @@
 """The `turnkeep` command as a real process."""
 
-import atexit
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
-import tempfile
-from contextlib import suppress
-from functools import cache
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from tests.support.forks import Fork
 from tests.support.programs import wait_for
 
 TURNKEEP = str(Path(sys.executable).with_name("turnkeep"))
-
-
-@cache
-def _forker():
-    argv = [sys.executable, "-P", Path(__file__).with_name("forker.py")]
-    process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-    atexit.register(process.communicate)
-    return process
 
 
 class Command:
     def __init__(self, folder):
         self.folder = folder
         self._started = []
+        self._forks = ExitStack()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
+        self._forks.close()
         for process in self._started:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -43,10 +36,14 @@ class Command:
         """Run it to its end: in a fork with its imports done, unless Python must start anew."""
         job = (arguments, input or b"", cwd or self.folder, dict(env))
         anew = any(name.startswith("PYTHON") for name in env)
-        returned, stdout, stderr = self._installed(*job) if anew else _forked(*job)
+        returned, stdout, stderr = self._installed(*job) if anew else self._forked(*job)
         assert returned == code, stderr
         assert b"Traceback" not in stderr
         return subprocess.CompletedProcess(arguments, code, stdout, stderr.decode())
+
+    def _forked(self, arguments, input, cwd, env):
+        fork = self._forks.enter_context(Fork(arguments, cwd, env, input=input))
+        return fork.wait(), fork.stdout.read_bytes(), fork.stderr.read_bytes()
 
     def _installed(self, arguments, input, cwd, env):
         process = self.start(*arguments, cwd=cwd, env=env, stdin=subprocess.PIPE)
@@ -76,22 +73,17 @@ class Command:
     def python(self, source, *arguments, **options):
         return self.start(*arguments, program=(sys.executable, "-c", source), **options)
 
-    def hang(self, script, *flags, **options):
+    def dies(self, source, *arguments):
+        """Run a script that sends itself SIGKILL."""
+        with Fork(arguments, self.folder, source=source) as fork:
+            assert fork.wait() == -signal.SIGKILL, fork.stderr.read_text()
+
+    def hang(self, script, *flags, env=()):
         """Start a turn that runs `script` and then sleeps. Returns once the script has run."""
-        ready = self.folder.with_name(f"ready-{len(self._started)}")
+        ready = self.folder.with_name(f"ready-{secrets.token_hex(4)}")
         script = f"{script}\necho $$ > {ready}.tmp; mv {ready}.tmp {ready}; exec sleep 120"
-        process = self.start("run", *flags, "--", "sh", "-c", script, **options)
+        process = Fork(["run", *flags, "--", "sh", "-c", script], self.folder, env)
+        self._forks.enter_context(process)
         wait_for(ready.exists)
         process.agent_pid = int(ready.read_text())
         return process
-
-
-def _forked(arguments, input, cwd, env):
-    words = [str(each) if isinstance(each, int) else os.fsdecode(each) for each in arguments]
-    with tempfile.TemporaryDirectory() as scratch:
-        streams = [Path(scratch, name) for name in ("in", "out", "err")]
-        for stream, content in zip(streams, (input, b"", b""), strict=True):
-            stream.write_bytes(content)
-        job = [words, cwd, {**os.environ, **env}, streams]
-        print(json.dumps(job, default=os.fsdecode), file=_forker().stdin, flush=True)
-        return int(_forker().stdout.readline()), streams[1].read_bytes(), streams[2].read_bytes()

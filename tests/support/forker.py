@@ -1,30 +1,33 @@
 """Runs the `turnkeep` command in forks of one process, so that its imports are paid for once.
 
-Each line of input is a job, and is answered with the fork's exit code.
+Each line of input is a request to start a fork or to wait for one, and gets a line in answer.
+The arguments name more modules to import.
 """
 
 import gc
 import importlib
 import json
 import os
-import signal
 import sys
 import time
 
 from turnkeep.cli import main
 
-for module in ("turnkeep.cli.app", "turnkeep.journal.validation", "alembic.command", "rich.text"):
-    importlib.import_module(module)
-importlib.import_module("sqlalchemy.dialects.postgresql.psycopg").dialect.import_dbapi()
-gc.freeze()
+USUAL = ["turnkeep.cli.app", "turnkeep.journal.validation", "alembic.command", "rich.text"]
+LAZY = ["pathspec", "zstandard", "sqlalchemy.dialects.sqlite"]
 
-while line := sys.stdin.readline():
-    if pid := os.fork():
-        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
-        continue
-    arguments, folder, variables, streams = json.loads(line)
+
+def exit_code(pid, seconds):
+    deadline = time.monotonic() + seconds
+    while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
+        if time.monotonic() >= deadline:
+            return None
+        time.sleep(0.005)
+    return os.waitstatus_to_exitcode(ended[1])
+
+
+def become(source, arguments, folder, variables, streams):
     os.setsid()
-    signal.alarm(120)
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
@@ -33,4 +36,15 @@ while line := sys.stdin.readline():
         with open(path, "r+b") as file:
             os.dup2(file.fileno(), number)
     sys.argv = ["turnkeep", *arguments]
-    sys.exit(main())
+    sys.exit(exec(source, {}) if source else main())
+
+
+for module in (*USUAL, *LAZY, *sys.argv[1:]):
+    importlib.import_module(module)
+importlib.import_module("sqlalchemy.dialects.postgresql.psycopg").dialect.import_dbapi()
+gc.freeze()
+
+while line := sys.stdin.readline():
+    request, *details = json.loads(line)
+    answer = exit_code(*details) if request == "wait" else os.fork() or become(*details)
+    print(json.dumps(answer), flush=True)

@@ -2,14 +2,12 @@
 
 import json
 import os
-import subprocess
-import tempfile
 import threading
 from contextlib import suppress
 
 import httpx
 
-from tests.support.command import TURNKEEP
+from tests.support.forks import Fork
 from tests.support.programs import wait_for
 
 
@@ -18,14 +16,11 @@ class Server:
 
     def __init__(self, token, *arguments, port=0, **settings):
         variables = {f"TURNKEEP_{key.upper()}": str(value) for key, value in settings.items()}
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(
-            [TURNKEEP, "serve", "--port", str(port), "--no-worker", *arguments],
-            env={**os.environ, **variables},
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-        )
-        self.link = self.process.stdout.readline().decode().strip()
+        words = ["serve", "--port", port, "--no-worker", *arguments]
+        self.process = Fork(words, os.getcwd(), variables, imports=("turnkeep.web.serving",))
+        said = self.process.stdout.read_text
+        wait_for(lambda: "\n" in said() or self.process.poll() is not None)
+        self.link = said().partition("\n")[0]
         assert self.link, self.log()
         self.url, self.token = self.link.rpartition("/")[0], token
         self.port = httpx.URL(self.url).port
@@ -36,12 +31,12 @@ class Server:
 
     def __exit__(self, *_):
         self._client.close()
-        with self.process, self._log:
+        with self.process:
             self.process.kill()
             assert "traceback" not in self.log(), self.log()
 
     def log(self):
-        return os.pread(self._log.fileno(), 10**8, 0).decode()
+        return self.process.stderr.read_text()
 
     def request(self, method, path, *, token=..., status=None, headers=(), **options):
         token = self.token if token is ... else token

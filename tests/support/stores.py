@@ -8,6 +8,8 @@ from tests.support import files, s3
 
 # One worker takes them all, so only one server starts.
 _S3 = pytest.param("sqlite", "s3", marks=pytest.mark.xdist_group("s3"))
+# For a test that the database has no part in.
+on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 on_s3 = pytest.mark.parametrize(("database", "store"), [_S3], indirect=True)
 on_every_store = pytest.mark.parametrize(
     ("database", "store"), [("sqlite", "folder"), ("postgresql", "folder"), _S3], indirect=True

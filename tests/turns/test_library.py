@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.files import artifact, changes, turn_writing, versions, write
 from tests.support.programs import wait_for
+from tests.support.stores import on_sqlite
 from turnkeep import InvalidInput, Outcome, SlotBusy
 from turnkeep.store import events
 from turnkeep.store.packs import PackFolder
@@ -56,6 +57,7 @@ def test_a_failing_capture_leaves_the_outcome_and_exception_alone(quest, monkeyp
     assert [event.type for event in quest.events()] == ["turn_started", "turn_ended"] * len(RAISED)
 
 
+@on_sqlite
 def test_any_outcome_but_abandoned_can_be_set(quest, root):
     for outcome in set(Outcome) - {"abandoned"}:
         with quest.turn() as turn:
@@ -68,6 +70,7 @@ def test_any_outcome_but_abandoned_can_be_set(quest, root):
 
 
 @pytest.mark.parametrize(("said", "kept"), [("deadline", "deadline"), ("success", "exception")])
+@on_sqlite
 def test_an_exception_overrides_only_a_claim_of_success(quest, said, kept):
     with pytest.raises(TimeoutError), quest.turn() as turn:  # noqa: PT012
         turn.set_outcome(said)

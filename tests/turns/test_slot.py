@@ -57,7 +57,7 @@ def test_after_sigkill_the_index_is_whole_and_the_next_turn_starts_at_once(
     quest, turnkeep, settled, function, call, outcome
 ):
     turn_writing(quest, {"old.md": "old"})
-    assert turnkeep.python(KILLED_AT, function, call).wait() == -signal.SIGKILL
+    turnkeep.dies(KILLED_AT, function, call)
 
     assert (versions(quest), quest.read("old.md")) == ({"old.md": 1}, b"old")
     assert quest.get_turn(2).changes == []
@@ -129,7 +129,7 @@ def test_a_stalled_holder_that_lost_the_slot_stops_its_agent_and_writes_nothing(
     stalled.send_signal(signal.SIGCONT)
 
     assert stalled.wait() == 75
-    assert b"wrote nothing" in stalled.stderr.read()
+    assert b"wrote nothing" in stalled.stderr.read_bytes()
     assert (quest.events(), quest.turns(), quest.artifacts()) == before
     assert (before[1][-1].outcome, changes(before[1][-1])) == ("abandoned", {"a.md": "added"})
     assert not psutil.pid_exists(stalled.agent_pid)
@@ -209,7 +209,8 @@ def test_20_processes_on_a_new_ledger_get_every_number_once(database, turnkeep, 
 def test_without_a_database_no_turn_starts_and_a_running_one_heals_later(
     postgres_server, root, caplog
 ):
-    with Ledger(database_url=postgres_server.new_database(), lease_seconds=1) as ledger:
+    url = postgres_server.new_database()
+    with Ledger(database_url=url, lease_seconds=1, busy_seconds=1) as ledger:
         quest = ledger.quest(root)
         try:
             with pytest.raises(KeyError), quest.turn():  # noqa: PT012

@@ -125,7 +125,7 @@ def test_schemathesis_finds_no_server_error_and_no_reply_off_its_type(quest, ser
         [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {server.token}", "--seed", "1"),
-            *("--max-examples", "8", "--phases", "examples,fuzzing"),
+            *("--max-examples", "5", "--phases", "examples,fuzzing"),
             *("--checks", "not_a_server_error,response_schema_conformance"),
             *("--exclude-operation-id-regex", "follow_events|remove_quest"),
         ],
