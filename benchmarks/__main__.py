@@ -9,6 +9,7 @@ from pathlib import Path
 
 NAMES = [
     "capture",
+    "million",
     "turn_end",
     "large_file",
     "records",

@@ -1,4 +1,4 @@
-"""Captures of a large tree, beside a shadow git repository on the same files."""
+"""The first capture of a large tree, beside a shadow git repository on the same files."""
 
 import os
 import subprocess
@@ -19,20 +19,20 @@ def run(scratch):
     git_first = timed(snapshot, shadow, root)
     trees.settle()
     trees.warm(paths)
-    first, peak = in_new_process(first_capture, home, root)
+    first, peak = in_new_process(first_capture, home, root, len(paths))
     detail = f"{first:.2f} s, git {git_first:.2f} s"
-    yield Figure("first capture, times faster than git", git_first / first, "x", detail, at_least=2)
+    yield Figure("first capture, times faster than git", git_first / first, "x", detail, at_least=3)
     disk, git_disk = disk_used(home), disk_used(shadow)
     detail = f"{disk:.0f} MB, git {git_disk:.0f} MB"
     yield Figure("disk, against git", disk / git_disk, "x", detail, at_most=0.5)
     yield Figure("first capture, peak memory", peak, "MB", at_most=300)
 
 
-def first_capture(home, root):
+def first_capture(home, root, files):
     with Ledger(home) as ledger:
         quest = ledger.quest(root)
         seconds = timed(quest.sync)
-        assert quest.get_turn(1).change_counts == {"added": trees.FILES}
+        assert quest.get_turn(1).change_counts == {"added": files}
     return seconds
 
 

@@ -4,7 +4,7 @@ import os
 import random
 import string
 import time
-from itertools import accumulate
+from itertools import accumulate, count
 
 FILES = int(os.environ.get("BENCH_FILES", 100_000))
 FILES_PER_FOLDER = 100
@@ -19,8 +19,8 @@ class Writer:
 
     def text(self):
         """About 4 KB."""
-        count = self.random.randint(500, 740)
-        return " ".join(self.random.choices(self._words, cum_weights=self._zipf, k=count)) + "\n"
+        words = self.random.randint(500, 740)
+        return " ".join(self.random.choices(self._words, cum_weights=self._zipf, k=words)) + "\n"
 
     def tree(self, root, files=FILES):
         paths = []
@@ -34,9 +34,23 @@ class Writer:
         settle()
         return paths
 
-    def change(self, paths, count):
-        for path in self.random.sample(paths, count):
+    def change(self, paths, files):
+        for path in self.random.sample(paths, files):
             path.write_text(self.text())
+
+
+class QuickWriter(Writer):
+    """Cuts each file from one long text, as choosing the words for a million takes minutes."""
+
+    def __init__(self):
+        super().__init__()
+        self._long = "".join(Writer.text(self) for _ in range(5000))
+        self._numbers = count()
+
+    def text(self):
+        start = self.random.randrange(len(self._long) - 5000)
+        cut = self._long[start : start + self.random.randint(3200, 4800)]
+        return f"{next(self._numbers)} {cut}\n"
 
 
 def settle():

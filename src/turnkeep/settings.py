@@ -123,7 +123,7 @@ class Settings:
     )
     strict: Annotated[bool, _switch] = False
 
-    max_entries: Count = 1_000_000
+    max_entries: Count = 1_100_000
     max_depth: Count = 128
     walk_seconds: Period = 30
     copy_seconds: Period = 60

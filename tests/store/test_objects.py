@@ -6,7 +6,7 @@ import pytest
 from tests.support.files import packs, turn_writing
 from tests.support.stores import on_every_store
 from turnkeep import ContentUnavailable
-from turnkeep.store import locations, writer
+from turnkeep.store import database, locations, writer
 
 
 @on_every_store
@@ -18,6 +18,16 @@ def test_small_files_share_a_pack_and_twins_are_stored_once(quest, store):
     assert len(store.packs()) == 1
     assert quest.status().stored_bytes == store.size() < 11_000
     assert [quest.read(path) for path in ("again", "b", "empty")] == [noise, b"b", b""]
+
+
+def test_rows_that_are_inserted_together_read_back(quest, root, monkeypatch):
+    monkeypatch.setattr(database, "_ROWS_PER_INSERT", 2)
+    (root / "a link").symlink_to("é")
+    files = {name: os.fsencode(name) for name in ("a/b", "a/c", "é", "z")}
+    turn_writing(quest, files)
+
+    assert {path: quest.read(path) for path in files} == files
+    assert quest.sync(rehash=True) is None
 
 
 @on_every_store

@@ -53,7 +53,9 @@ class Ingest:
     def copy(self, outputs: Files, files: Mapping[str, Seen], held: Mapping[str, Entry]) -> None:
         """Fill `copies` for every path in `files`. `held` has their earlier versions."""
         # Small files first, and those in walk order, which keeps a folder's files together.
-        paths = sorted(files, key=lambda path: max(files[path].size, MAX_CHUNK))
+        large = sorted((seen.size, path) for path, seen in files.items() if seen.size > MAX_CHUNK)
+        paths = [path for path, seen in files.items() if seen.size <= MAX_CHUNK]
+        paths += (path for _, path in large)
         self._total = sum(seen.size for seen in files.values())
         if files:
             with self._ctx.db.read() as tx:
@@ -101,7 +103,7 @@ class Ingest:
     def _entry(self, path: str, source: Source, seen: Seen, held: Entry | None) -> Entry:
         mode, size = source.stat[:2]
         stamp = manifest.stamp(source.stat)
-        trusted = stamp if seen.settled and stamp == seen.stamp else None
+        trusted = seen.stamp if seen.settled and stamp == seen.stamp else None
         executable = bool(mode & S_IXUSR)
         if size in self._forgotten and path not in self._not_forgotten:
             # Hashed first, so that not even a chunk of purged content reaches a pack.
@@ -120,7 +122,9 @@ class Ingest:
             return Entry(path, "file", size, digest, executable, content="listed", stamp=trusted)
         if source.changed():
             return Entry(path, "file", size, digest, executable, unstable=True)
-        return Entry(path, "file", size, digest, executable, stamp=trusted)
+        # Like the stamp, the size is the manifest's own object: a million copies would add up.
+        size = seen.size if size == seen.size else size
+        return Entry(path, "file", size, digest, executable, None, "stored", False, trusted)
 
     def _refusal(self, size: int) -> str | None:
         settings = self._ctx.settings

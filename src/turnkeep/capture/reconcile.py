@@ -31,10 +31,10 @@ class Delta:
 def files_to_read(baseline: Baseline, manifest: Manifest) -> Iterator[tuple[str, Seen]]:
     """The listed files whose stat data does not vouch for their content."""
     for folder, listing in manifest.listings.items():
-        known = baseline.get(folder, {})
+        known, prefix = baseline.get(folder, {}), tree.join(folder, "")
         for name, seen in listing.children.items():
             if seen.kind == "file" and (name not in known or known[name].stamp != seen.stamp):
-                yield tree.join(folder, name), seen
+                yield prefix + name, seen
 
 
 def reconcile(baseline: Baseline, manifest: Manifest, copies: Copies, hidden: Hidden) -> Delta:
@@ -96,20 +96,21 @@ class _Reconciler:
         for name in covered - listing.children.keys():
             if tree.join(folder, name) not in self._manifest.gaps:  # Unseen is not deleted.
                 del children[name]
+        prefix = tree.join(folder, "")
         for name, seen in listing.children.items():
-            path = tree.join(folder, name)
+            path = prefix + name
             if seen.kind == "folder":
                 children[name] = self._subfolder(path, children.get(name))
             elif seen.target is not None:
                 children[name] = link_entry(path, seen.target)
-            elif path in self._copies:
-                copy = self._copies[path]
-                if isinstance(copy, Entry):
-                    children[name] = copy
-                elif copy is None:
-                    children.pop(name, None)
-                if not isinstance(copy, Entry) or copy.stamp != seen.stamp:
+            elif isinstance(copy := self._copies.get(path), Entry):
+                children[name] = copy
+                if copy.stamp != seen.stamp:
                     signature = None
+            elif path in self._copies:
+                signature = None
+                if copy is None:
+                    children.pop(name, None)
         self.delta.signatures.append((folder, signature))
 
     def _subfolder(self, path: str, old: Entry | None) -> Entry:

@@ -68,16 +68,16 @@ def diff(
                 reading.capture_as_of(tx, workspace, n) if n else 0 for n in (first, second)
             )
             moved = reading.between(tx, workspace.id, start, end)
-    tops = set(paths) or {""}
-    pairs = changes.pair_up(
-        each for each in moved if not each.hidden and tree.within(each.path, tops)
-    )
+    if tops := set(paths):
+        moved = [each for each in moved if tree.within(each.path, tops)]
+    pairs = changes.pair_up(each for each in moved if not each.hidden)
     return sorted((of_pair(ctx, pair) for pair in pairs), key=lambda each: each.path)
 
 
 def of_pair(ctx: Context, pair: Pair) -> FileDiff:
     change = changes.change_of(pair)
-    old_size, new_size = (entry.size if entry else None for entry in pair)
+    before, after = pair
+    old_size, new_size = before.size if before else None, after.size if after else None
     patch = partial(_patch, ctx, pair)
     return FileDiff(change.path, change.change, change.old_path, old_size, new_size, patch)
 

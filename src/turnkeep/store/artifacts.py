@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import sqlalchemy as sa
 
 from turnkeep.model import Artifact
-from turnkeep.store.database import Tx, batches, execute_many, insert_sql, is_sqlite
+from turnkeep.store.database import Tx, batches, insert_many, is_sqlite
 from turnkeep.store.schema import artifacts, turns
 from turnkeep.store.workspaces import Workspace
 from turnkeep.tree import Kind
@@ -29,7 +29,7 @@ class ArtifactRow(NamedTuple):
 
 
 _COLUMNS = [artifacts.c[name] for name in ArtifactRow._fields]
-_UPSERT = f"{insert_sql(artifacts)} ON CONFLICT (workspace_id, name) DO UPDATE SET " + ", ".join(
+_UPSERT = "ON CONFLICT (workspace_id, name) DO UPDATE SET " + ", ".join(
     f"{column.name} = excluded.{column.name}" for column in artifacts.c if not column.primary_key
 )
 
@@ -44,14 +44,15 @@ def named(tx: Tx, workspace_id: int, names: Sequence[str]) -> dict[str, Artifact
 
 
 def save(tx: Tx, workspace_id: int, turn_index: int, rows: Sequence[ArtifactRow]) -> None:
-    execute_many(
+    insert_many(
         tx,
-        _UPSERT,
+        artifacts,
         [
             (workspace_id, fsencode(row.name), *row[1:5], turn_index, *row[5:])
             for row in rows
             if row.state != "deleted"
         ],
+        _UPSERT,
     )
     if gone := [fsencode(row.name) for row in rows if row.state == "deleted"]:
         tx.execute(

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -18,6 +18,7 @@ Tx: TypeAlias = sa.Connection
 T = TypeVar("T")
 
 POSTGRES_SCHEMA = "turnkeep"
+_ROWS_PER_INSERT = 500
 
 
 class Database:
@@ -148,13 +149,29 @@ def execute_many(tx: Tx, sql: str, rows: Sequence[tuple[Any, ...]]) -> None:
         tx.exec_driver_sql(sql if is_sqlite(tx) else sql.replace("?", "%s"), list(rows))
 
 
-@cache
-def insert_sql(table: sa.Table) -> str:
-    """An INSERT of all of a table's columns, in order, for `execute_many`."""
-    columns = table.columns.keys()
-    return (
-        f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({','.join('?' * len(columns))})"
-    )
+def insert_many(
+    tx: Tx, table: sa.Table, rows: Sequence[tuple[Any, ...]], on_conflict: str = ""
+) -> None:
+    """Insert rows that hold all of a table's columns, in order."""
+    names = table.columns.keys()
+    into, marks = f"INTO {table.name} ({', '.join(names)})", f"({','.join('?' * len(names))})"
+    # Each statement gives up the GIL and must win it back, so SQLite takes many rows in one.
+    together = len(rows) - len(rows) % _ROWS_PER_INSERT if is_sqlite(tx) else 0
+    for group in batches(rows[:together], _ROWS_PER_INSERT):
+        # OR FAIL spares a journal for each statement. An error undoes the transaction anyway.
+        sql = f"INSERT OR FAIL {into} VALUES {','.join([marks] * len(group))} {on_conflict}"
+        tx.exec_driver_sql(sql, _parameters(table, group))
+    execute_many(tx, f"INSERT {into} VALUES {marks} {on_conflict}", rows[together:])
+
+
+def _parameters(table: sa.Table, rows: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """The rows end to end, with no `bytes` or `bool`: for each, sqlite3 seeks an adapter."""
+    values, width = list(chain.from_iterable(rows)), len(table.columns)
+    for at, column in enumerate(table.columns):
+        if isinstance(column.type, sa.LargeBinary | sa.Boolean):
+            plain = int if isinstance(column.type, sa.Boolean) else bytearray
+            values[at::width] = [None if v is None else plain(v) for v in values[at::width]]
+    return tuple(values)
 
 
 def batches(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:

@@ -9,18 +9,19 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from os import fsdecode, fsencode
-from typing import Any
+from typing import Any, get_args
 
 import sqlalchemy as sa
 
 from turnkeep import tree
-from turnkeep.store.database import Tx, batches, execute_many, insert_sql
+from turnkeep.store.database import Tx, batches, execute_many, insert_many
 from turnkeep.store.schema import CURRENT, entries, signatures
 from turnkeep.tree import Entry, Transition
 
 _COLUMNS = [entries.c[name] for name in Entry._fields]
 _CURRENT_ROW = f"workspace_id = ? AND until = {CURRENT} AND folder = ? AND name = ?"
 _VERSIONS_AT_ONCE = 50
+_WORDS = {word: word for word in (*get_args(tree.Kind), *get_args(tree.Content))}
 
 
 def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> Iterator[Entry]:
@@ -91,7 +92,7 @@ def _versions(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[An
 def transitions(tx: Tx, workspace_id: int, capture: int) -> Iterator[Transition]:
     """What one capture changed."""
     started = tx.execute(_select(workspace_id, entries.c.since == capture))
-    after = {entry.path: entry for entry in map(_entry, started)}
+    after = {entry.path: entry for rows in started.partitions(1000) for entry in map(_entry, rows)}
     ended = _select(workspace_id, entries.c.until == capture).add_columns(entries.c.hidden)
     for row in tx.execute(ended):
         before = _entry(row)
@@ -105,11 +106,8 @@ def stage(tx: Tx, workspace_id: int, capture: int, changed: Sequence[Transition]
         f"UPDATE entries SET until = ?, hidden = ?, stamp = NULL WHERE {_CURRENT_ROW}",
         [(capture, each.hidden, workspace_id, *_key(each.path)) for each in changed if each.before],
     )
-    execute_many(
-        tx,
-        insert_sql(entries),
-        [_row(workspace_id, capture, each.after) for each in changed if each.after],
-    )
+    new = [each.after for each in changed if each.after]
+    insert_many(tx, entries, list(_rows(workspace_id, capture, new)))
 
 
 def restamp(tx: Tx, workspace_id: int, unchanged: Sequence[Entry]) -> None:
@@ -149,9 +147,9 @@ def sign(tx: Tx, workspace_id: int, capture: int, signed: Sequence[tuple[str, st
         "DELETE FROM signatures WHERE workspace_id = ? AND folder = ?",
         [(workspace_id, _folder_key(path)) for path, _ in signed],
     )
-    execute_many(
+    insert_many(
         tx,
-        insert_sql(signatures),
+        signatures,
         [
             (workspace_id, _folder_key(path), fsencode(path), signature, capture)
             for path, signature in signed
@@ -166,7 +164,7 @@ def drop_signatures(tx: Tx, workspace_id: int, *, since: int = 0) -> None:
 
 
 @lru_cache(maxsize=256)
-def _folder_key(folder: str) -> bytes:
+def _folder_key(folder: str | bytes) -> bytes:
     """A folder's path, hashed: a path may be longer than PostgreSQL can index."""
     return hashlib.sha256(fsencode(folder)).digest()[:16]
 
@@ -179,13 +177,33 @@ def _select(workspace_id: int, *where: sa.ColumnElement[bool]) -> sa.Select[*tup
     return sa.select(*_COLUMNS).where(entries.c.workspace_id == workspace_id, *where)
 
 
-def _row(workspace_id: int, capture: int, entry: Entry) -> tuple[Any, ...]:
-    path, target = fsencode(entry.path), entry.target and fsencode(entry.target)
-    key = _folder_key(tree.parent(entry.path)), path.rpartition(b"/")[2]
-    return workspace_id, *key, capture, CURRENT, False, path, *entry[1:5], target, *entry[6:]
+def _rows(workspace_id: int, capture: int, new: Iterable[Entry]) -> Iterator[tuple[Any, ...]]:
+    for path, kind, size, digest, executable, target, content, unstable, stamp in new:
+        encoded = path.encode() if path.isascii() else fsencode(path)
+        folder, _, name = encoded.rpartition(b"/")
+        yield (
+            workspace_id,
+            _folder_key(folder),
+            name,
+            capture,
+            CURRENT,
+            False,
+            encoded,
+            kind,
+            size,
+            digest,
+            executable,
+            target and fsencode(target),
+            content,
+            unstable,
+            stamp,
+        )
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    path, kind, size, digest, executable, target = row[:6]
+    path, kind, size, digest, executable, target, content, unstable, stamp = row[:9]
+    path = path.decode() if path.isascii() else fsdecode(path)
     target = target and fsdecode(target)
-    return Entry(fsdecode(path), kind, size, digest, executable, target, *row[6:9])
+    # The driver makes new strings for each row.
+    kind, content = _WORDS[kind], _WORDS[content]
+    return Entry(path, kind, size, digest, executable, target, content, unstable, stamp)

@@ -1,21 +1,20 @@
 """The object store's index: which bytes are in which pack, and who is still writing."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from turnkeep.errors import ObjectsCollected
 from turnkeep.processes import Process
-from turnkeep.store.database import Tx, batches, clock, execute_many, insert_sql, is_sqlite
+from turnkeep.store.database import Tx, batches, clock, execute_many, insert_many, is_sqlite
 from turnkeep.store.schema import chunks, leases, ledger, objects, packs
 
 LEASE_SECONDS = 3600
 
 _REPLACE = ", ".join(f"{name} = excluded.{name}" for name in objects.columns.keys()[1:])
-_ADD_OBJECT = (
-    f"{insert_sql(objects)} ON CONFLICT (digest) DO UPDATE SET {_REPLACE} WHERE objects.damaged"
-)
+_MEND = f"ON CONFLICT (digest) DO UPDATE SET {_REPLACE} WHERE objects.damaged"
 
 
 class Span(NamedTuple):
@@ -35,21 +34,23 @@ class Location(NamedTuple):
 
 
 def known(tx: Tx, digests: Iterable[bytes]) -> set[bytes]:
-    mark = "?" if is_sqlite(tx) else "%s"
-    found: set[bytes] = set()
-    for batch in batches(sorted(digests)):
-        marks = ",".join([mark] * len(batch))
-        sql = f"SELECT digest FROM objects WHERE digest IN ({marks}) AND NOT damaged"
-        found.update(tx.exec_driver_sql(sql, tuple(batch)).scalars().all())
-    return found
+    return set(_of_sound(tx, "digest", digests))
 
 
 def require(tx: Tx, digests: Collection[bytes]) -> None:
     """Make sure that objects are there, and stay there until rows that name them are committed."""
-    if digests:
+    if distinct := set(digests):
         tx.execute(sa.select(ledger).with_for_update(read=True))
-        if len(known(tx, digests)) < len(set(digests)):
+        if sum(_of_sound(tx, "count(*)", distinct)) < len(distinct):
             raise ObjectsCollected("Objects were removed while they were being reused.")
+
+
+def _of_sound(tx: Tx, selected: str, digests: Iterable[bytes]) -> Iterator[Any]:
+    mark = "?" if is_sqlite(tx) else "%s"
+    for batch in batches(sorted(digests)):
+        marks = ",".join([mark] * len(batch))
+        sql = f"SELECT {selected} FROM objects WHERE digest IN ({marks}) AND NOT damaged"
+        yield from tx.exec_driver_sql(sql, tuple(map(bytearray, batch))).scalars().all()
 
 
 def locate(tx: Tx, digests: Iterable[bytes]) -> dict[bytes, Location]:
@@ -112,9 +113,12 @@ def add_pack(tx: Tx, name: str, size: int, object_count: int) -> int:
 
 
 def add_objects(tx: Tx, lease: int, pack_id: int, spans: Mapping[bytes, Span]) -> None:
-    rows = [(key, at.size, lease, pack_id, *at[:3], at.weight, False) for key, at in spans.items()]
+    rows = [
+        (digest, size, lease, pack_id, frame_offset, frame_size, start, weight, False)
+        for digest, (frame_offset, frame_size, start, size, weight) in spans.items()
+    ]
     # In order, so that two writers of the same objects can't deadlock.
-    execute_many(tx, _ADD_OBJECT, sorted(rows))
+    insert_many(tx, objects, sorted(rows, key=itemgetter(0)), _MEND)
 
 
 def move_objects(tx: Tx, old: Sequence[int], pack_id: int, spans: Mapping[bytes, Span]) -> None:
@@ -130,10 +134,10 @@ def move_objects(tx: Tx, old: Sequence[int], pack_id: int, spans: Mapping[bytes,
 def add_chunked(tx: Tx, lease: int, digest: bytes, size: int, parts: Sequence[bytes]) -> None:
     require(tx, parts)
     if not known(tx, [digest]):
-        execute_many(tx, _ADD_OBJECT, [(digest, size, lease, None, None, None, None, 0, False)])
+        insert_many(tx, objects, [(digest, size, lease, None, None, None, None, 0, False)], _MEND)
         tx.execute(sa.delete(chunks).where(chunks.c.file == digest))
         rows = [(digest, position, part) for position, part in enumerate(parts)]
-        execute_many(tx, f"{insert_sql(chunks)} ON CONFLICT DO NOTHING", rows)
+        insert_many(tx, chunks, rows, "ON CONFLICT DO NOTHING")
 
 
 def take_lease(tx: Tx) -> int:

@@ -53,11 +53,12 @@ class Pack:
     def _add_frame(self, objects: dict[bytes, bytes]) -> None:
         raw = b"".join(objects.values())
         frame = self._compressor.compress(raw)
+        offset, frame_size, share = len(self.data), len(frame), len(frame) / max(len(raw), 1)
         start = 0
         for digest, data in objects.items():
-            weight = round(len(frame) * len(data) / max(len(raw), 1))
-            self.spans[digest] = Span(len(self.data), len(frame), start, len(data), weight)
-            start += len(data)
+            size = len(data)
+            self.spans[digest] = Span(offset, frame_size, start, size, round(size * share))
+            start += size
         self.data += frame
 
     @cached_property
@@ -153,9 +154,10 @@ class ObjectWriter:
                 raise LedgerUnavailable(self._packs.absence())
             self._store_checked = True
             with self._db.read() as tx:
-                new = queue.keys() - locations.known(tx, queue)
-            packed = self._pack.spans
-            self._pack.add({k: data for k, data in queue.items() if k in new and k not in packed})
+                stored = locations.known(tx, queue)
+            for digest in stored | (queue.keys() & self._pack.spans.keys()):
+                del queue[digest]
+            self._pack.add(queue)
         if self._pack.is_full():
             self._seal()
 
