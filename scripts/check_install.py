@@ -24,7 +24,7 @@ PROJECT = tomllib.loads((TOP / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 CASES = [
     *(f"{source}:{extra}" for source in ("wheel", "git") for extra in ("none", *EXTRAS)),
-    *("sdist:none", "floors:none", "floors:all"),
+    *("sdist:none", "floors:none", "floors:server", "floors:all"),
 ]
 MCP_CALL = """
 import asyncio, os, mcp
