@@ -4,16 +4,19 @@ import itertools
 import os
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from unittest import mock
 
 import pytest
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from tests.support.files import FOLDER, tree_of
 from turnkeep import NotFound
 from turnkeep.capture import publish
+from turnkeep.capture.survey import survey
+from turnkeep.journal import scopes
 from turnkeep.store import events
 
 NAMES = st.sampled_from(["a", "b", "é\n", ".hidden"])
@@ -195,19 +198,37 @@ class Machine(RuleBasedStateMachine):
             assert touched == {path for path, _ in before.items() ^ after.items()}
 
 
+class WatchedMachine(Machine):
+    def check(self):
+        """A full walk, which leaves the watch as it is, would change no row."""
+        super().check()
+        ctx, workspace = self.quest._ctx, self.quest._workspace()
+        with ctx.objects.writer() as writer:
+            full = survey(ctx, workspace, replace(scopes.of(ctx, workspace), rehash=True), writer)
+        assert not full.delta.transitions
+
+
 @pytest.mark.parametrize(
-    ("database", "stat_data"),
-    [("sqlite", "trusted"), ("sqlite", "fresh"), ("postgresql", "trusted")],
+    ("database", "stat_data", "watch"),
+    [
+        ("sqlite", "trusted", True),
+        ("sqlite", "fresh", True),
+        ("sqlite", "fresh", False),
+        ("postgresql", "trusted", False),
+    ],
     indirect=["database"],
 )
-def test_the_ledger_agrees_with_a_dictionary(ledger, tmp_path, monkeypatch, request, stat_data):
+def test_the_ledger_agrees_with_a_dictionary(
+    ledger, tmp_path, monkeypatch, request, stat_data, watch
+):
     if stat_data == "trusted":
         request.getfixturevalue("settled")
     monkeypatch.setattr(publish, "ROWS_PER_TRANSACTION", 3)
     folders = (tmp_path / f"quest-{number}" for number in itertools.count())
 
-    run_state_machine_as_test(
-        lambda: Machine(ledger.quest(next(folders))),
-        settings=settings(max_examples=8, stateful_step_count=40),
-    )
+    @seed(request.node.callspec.id)  # So that each variant tries other steps.
+    def machine():
+        return (WatchedMachine if watch else Machine)(ledger.quest(next(folders), watch=watch))
+
+    run_state_machine_as_test(machine, settings=settings(max_examples=4, stateful_step_count=40))
     assert ledger.verify().sound

@@ -9,6 +9,7 @@ from turnkeep.feed.announcer import Announcer
 from turnkeep.feed.relay import Relay
 from turnkeep.sandboxes import urls
 from turnkeep.sandboxes.protocol import Sandbox
+from turnkeep.sandboxes.watches import Watches
 from turnkeep.settings import Settings
 from turnkeep.store import migrate
 from turnkeep.store.database import Database
@@ -38,6 +39,7 @@ class Context:
     progress: Progress | None
     sandbox_kinds: urls.Kinds
     announcer: Announcer
+    watches: Watches
     meters: Meters = field(default_factory=Meters)
 
     @classmethod
@@ -71,9 +73,11 @@ class Context:
             progress,
             sandbox_kinds,
             Announcer(relay),
+            Watches(settings),
         )
 
     def close(self) -> None:
+        self.watches.close()
         self.db.close()
         if self.announcer.relay:
             self.announcer.relay.close()

@@ -53,12 +53,19 @@ class Ledger:
         outputs: Folder | None = None,
         sandbox: str | None = None,
         force: bool = False,
+        watch: bool = False,
     ) -> Quest:
-        """Open the quest at `root` or of `name`. With a `root` or a `sandbox`, make it if new."""
+        """Open the quest at `root` or of `name`. With a `root` or a `sandbox`, make it if new.
+
+        With `watch`, this ledger's captures of it look only where Linux has reported a change.
+        """
         folder = None if root is None else _absolute(root)
         subfolder = None if outputs is None else os.fspath(outputs)
         wanted = making.Wanted(folder, name, goal, subfolder, sandbox, force)
-        return Quest(self._ctx, making.open_or_create(self._ctx, wanted))
+        workspace = making.open_or_create(self._ctx, wanted)
+        if watch:
+            self._ctx.watches.include(workspace.quest_id)
+        return Quest(self._ctx, workspace)
 
     def find(self, folder: Folder = ".") -> Quest:
         """The quest and workspace that hold `folder`."""

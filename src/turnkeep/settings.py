@@ -22,6 +22,10 @@ def _whole_number(text: str) -> int:
     return int(text)
 
 
+def _whole_number_or_zero(text: str) -> int:
+    return 0 if text.strip() == "0" else _whole_number(text)
+
+
 def _period(text: str) -> float:
     if not (seconds := units.parse_duration(text)):
         raise InvalidInput("it must be more than 0")
@@ -130,6 +134,8 @@ class Settings:
     max_file_bytes: Size = 2 * GIB
     max_quest_bytes: Size = 20 * GIB
     min_free_bytes: Size = GIB
+    max_watched: Annotated[int, _whole_number_or_zero] = 32
+    full_walk_seconds: Period = 300
 
     lease_seconds: Period = 60
     wait_seconds: Seconds = 10

@@ -157,7 +157,7 @@ def test_a_holder_on_another_host_is_given_its_whole_lease(quest, monkeypatch):
         quest.sync(wait=0)
 
     with far.fenced() as tx:
-        slots.renew(tx, quest._workspace_id, far._token, -1)
+        slots.renew(tx, quest._workspace_id, far.token, -1)
     quest.sync(wait=0)
     with pytest.raises(SlotLost), far.fenced():
         pass

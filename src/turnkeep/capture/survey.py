@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from turnkeep import names, tree
 from turnkeep.capture import classify, manifest, reconcile, rules
@@ -22,6 +23,9 @@ from turnkeep.store.workspaces import Workspace
 from turnkeep.store.writer import ObjectWriter
 from turnkeep.tree import Entry
 
+if TYPE_CHECKING:
+    from turnkeep.sandboxes.watch import Watch
+
 _Baseline = dict[str, dict[str, Entry]]
 
 
@@ -36,6 +40,7 @@ class Scope:
     only: Collection[str] | None = None
     rehash: bool = False
     timed: bool = True
+    watch: "Watch | None" = None
 
 
 @dataclass(frozen=True)
@@ -63,9 +68,8 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
         fingerprint = sha256(ascii((active_rules, limits, classify.TYPES)).encode()).digest()
         thorough = scope.rehash or fingerprint != workspace.fingerprint
         with ctx.db.read() as tx:
-            signatures = {} if thorough else entries.load_signatures(tx, workspace.id)
             quest = quests.get(tx, workspace.quest_id)
-        seen = manifest.parse(walk.walk(_request(ctx, active_rules, signatures)))
+        seen = _see(ctx, workspace, walk, scope.watch, active_rules, thorough=thorough)
 
     if not scope.rehash:
         _refuse_empty_mount_point(workspace, seen)
@@ -107,6 +111,29 @@ def look_at(
     with scope.files.walking() as walk:
         request = _request(ctx, _rules(ctx, workspace, scope, walk), {})
         return manifest.parse(walk.walk(request._replace(explain=True, only=only)))
+
+
+def _see(
+    ctx: Context,
+    workspace: Workspace,
+    walk: Walk,
+    watch: "Watch | None",
+    active_rules: list[Rule],
+    *,
+    thorough: bool,
+) -> Manifest:
+    def look(folders: Collection[str] | None) -> Manifest:
+        with ctx.db.read() as tx:
+            signatures = {} if thorough else entries.load_signatures(tx, workspace.id, folders)
+        return manifest.parse((watch or walk).walk(_request(ctx, active_rules, signatures)))
+
+    if watch and thorough:
+        watch.distrust()
+    if watch and watch.changed is not None:
+        seen = look(watch.changed)
+        if watch.changed is not None:
+            return seen
+    return look(None)
 
 
 def _rules(ctx: Context, workspace: Workspace, scope: Scope, walk: Walk) -> list[Rule]:

@@ -36,6 +36,7 @@ def chat(
     with options.open_ledger() as ledger, Conversations(context_of(ledger)) as conversations:
         catalog.named(context_of(ledger).settings, agent)
         opened = options.choose_quest(ledger, quest, workspace, create=True)
+        context_of(ledger).watches.include(opened.id)
         dialogue, code = Dialogue(opened, conversations, patience), 0
         for number, text in enumerate(dialogue.prompts() if prompt is None else [prompt]):
             code = dialogue.take_turn(Message(agent, text, deadline=limit, new=new and not number))

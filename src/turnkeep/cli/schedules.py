@@ -177,10 +177,12 @@ def worker() -> None:
     heard: list[int] = []
     for number in stop_signals():
         signal.signal(number, lambda got, _: heard.append(got))
-    with Ledger() as ledger, sweeping(context_of(ledger)), Worker(context_of(ledger)):
-        output.note("turnkeep: the worker is running; Ctrl-C stops it")
-        while not heard:
-            time.sleep(0.1)
+    with Ledger() as ledger:
+        context_of(ledger).watches.include_all()
+        with sweeping(context_of(ledger)), Worker(context_of(ledger)):
+            output.note("turnkeep: the worker is running; Ctrl-C stops it")
+            while not heard:
+                time.sleep(0.1)
 
 
 def _set_paused(name: str, quest: str | None, json: bool, *, paused: bool) -> None:

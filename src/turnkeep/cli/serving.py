@@ -24,6 +24,7 @@ def serve(
     from turnkeep.web import serving
 
     with Ledger() as ledger:
+        context_of(ledger).watches.include_all()
         serving.serve(
             context_of(ledger), host, port, lambda link: print(link, flush=True), worker=worker
         )

@@ -71,6 +71,7 @@ def remove_quest(ctx: Context, quest_id: str) -> None:
 
 
 def _catch_up(slot: Slot) -> None:
+    slot.ctx.watches.distrust(slot.workspace.id)
     with suppress(CaptureFailed):  # It shows in `status`, and a purge needs no workspace.
         healing.catch_up(slot, timed=False)
 

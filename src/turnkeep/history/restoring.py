@@ -99,6 +99,7 @@ def _run(
 
 def _capture_first(slot: Slot) -> bool:
     """Returns whether the outputs are missing or empty, so that no capture is needed to be safe."""
+    slot.ctx.watches.distrust(slot.workspace.id)
     try:
         if external := healing.catch_up(slot, timed=False):
             with slot.fenced() as tx:

@@ -8,6 +8,7 @@ from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed
 from turnkeep.journal import summary_file
 from turnkeep.model import Ignored
+from turnkeep.sandboxes import scouting
 from turnkeep.sandboxes.local import LocalFolder
 from turnkeep.store.workspaces import Workspace
 
@@ -24,7 +25,7 @@ def of(ctx: Context, workspace: Workspace) -> Scope:
             "If it moved here, run `turnkeep repoint`."
         )
     generated = [] if workspace.outputs else summary_file.generated_names(Path(workspace.path))
-    return Scope(LocalFolder(workspace.path, workspace.outputs), generated)
+    return Scope(LocalFolder(workspace.path, workspace.outputs, scouting.walk), generated)
 
 
 def in_sandbox(ctx: Context, workspace: Workspace) -> "RemoteFolder":

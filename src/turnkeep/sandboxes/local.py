@@ -16,7 +16,13 @@ IGNORE_FILE = ".turnkeepignore"
 
 
 class LocalFolder:
-    def __init__(self, path: str, outputs: str) -> None:
+    def __init__(
+        self,
+        path: str,
+        outputs: str,
+        walk: Callable[[int, walker.Request], Iterator[walker.Frame]] = walker.walk,
+    ) -> None:
+        self._walk = walk
         self._path = path
         self._outputs = outputs
 
@@ -40,7 +46,7 @@ class LocalFolder:
 
     def walk(self, request: walker.Request) -> Iterator[walker.Frame]:
         with self._open(self._outputs) as root:
-            yield from walker.walk(root, request)
+            yield from self._walk(root, request)
 
     def read(
         self, paths: Sequence[str], seconds: float

@@ -22,7 +22,7 @@ import operator
 import os
 import re
 import time
-from stat import S_IFDIR, S_IFMT, S_IFREG, S_ISDIR, S_ISLNK, S_ISREG
+from stat import S_IFDIR, S_ISDIR, S_ISLNK, S_ISREG
 from typing import Any, Collection, Generator, Iterator, NamedTuple, Sequence, Tuple
 
 Frame = Tuple[Any, ...]
@@ -105,11 +105,28 @@ def descend(start: int, path: str) -> int:
     return folder
 
 
-def walk(root: int, request: Request) -> Iterator[Frame]:
+class Guide:
+    """Follows a walk, and may spare it folders. This one knows of none."""
+
+    backwards = False
+
+    def unchanged(self, path: str) -> int | None:
+        """How many entries are under a folder, if walking it is known to give no frame."""
+        return None
+
+    def entering(self, path: str, fd: int) -> None:
+        """The folder is about to be listed."""
+
+    def walked(self, path: str, subfolders: Collection[str], entries: int) -> None:
+        """Its frames are out. It has these visible subfolders, and so many entries under it."""
+
+
+def walk(root: int, request: Request, guide: Guide | None = None) -> Iterator[Frame]:
     yield ("root", str(os.fstat(root).st_dev))
-    count = 1
+    count, guide = 1, guide or Guide()
     try:
-        for frame in _Walk(request).folder(root, "", os.listdir(root), depth=0):
+        guide.entering("", root)
+        for frame in _Walk(request, guide).folder(root, "", os.listdir(root), depth=0):
             yield frame
             count += 1
     except _LimitPassed as limit:
@@ -123,8 +140,9 @@ class _LimitPassed(Exception):
 
 
 class _Walk:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, guide: Guide) -> None:
         self._request = request
+        self._guide = guide
         self._matcher = Matcher(request.rules)
         self._deadline = time.monotonic() + request.seconds
         self._now = time.time_ns()
@@ -140,11 +158,13 @@ class _Walk:
             names = [name for name in names if name not in hidden]
             if self._request.explain:
                 yield from (("hidden", prefix + name, decided[name].origin) for name in hidden)
+        entries_before = self._entries
         self._check_limits(len(names))
 
         gaps: dict[str, str] = {}
         children = _stat_all(fd, names, gaps)
-        for name in [name for name, stat in children.items() if S_IFMT(stat[0]) != S_IFREG]:
+        others = [name for name, stat in children.items() if not S_ISREG(stat[0])]
+        for name in reversed(others) if self._guide.backwards else others:
             mode = children[name][0]
             if S_ISDIR(mode):
                 children[name] = _FOLDER_STAT
@@ -166,6 +186,8 @@ class _Walk:
             trusted = not gaps and len(listing) == len(children) and all(c[2] for c in listing)
             yield ("folder", path, signature if trusted else None, listing)
             yield from (("gap", prefix + name, reason) for name, reason in gaps.items())
+        subfolders = [name for name in others if children.get(name) is _FOLDER_STAT]
+        self._guide.walked(path, subfolders, self._entries - entries_before)
 
     def _enter(
         self, parent: int, prefix: str, name: str, wanted: bool, depth: int
@@ -173,8 +195,12 @@ class _Walk:
         """Walk a subfolder. Returns whether it is visible."""
         if depth > self._request.max_depth:
             raise OSError(0, f"more than {self._request.max_depth} folders deep (max_depth)")
+        if (entries := self._guide.unchanged(prefix + name)) is not None:
+            self._check_limits(entries)
+            return True
         fd = open_folder(name, parent)
         try:
+            self._guide.entering(prefix + name, fd)
             names = os.listdir(fd)
             marker = next((marker for marker in TOOL_MARKERS if marker in names), None)
             if marker and not wanted:

@@ -53,8 +53,11 @@ def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS)
         entries.discard_staged(tx, workspace.id, workspace.last_capture)
     with ctx.objects.writer() as writer:
         try:
-            findings = survey(ctx, workspace, scope, writer)
-            index = publish(ctx, workspace, findings, credit, slot.fenced)
+            with ctx.watches.drained(workspace, slot.token) as watch:
+                findings = survey(ctx, workspace, replace(scope, watch=watch), writer)
+                index = publish(ctx, workspace, findings, credit, slot.fenced)
+                if watch:
+                    watch.committed((gap.path for gap in findings.gaps), whole=findings.whole)
         except ObjectsCollected:
             if attempts == 1:
                 raise

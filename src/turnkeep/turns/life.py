@@ -74,6 +74,7 @@ def reconcile(ctx: Context, workspace_id: int, brief: Brief, ending: Ending) -> 
 def sync(ctx: Context, workspace_id: int, *, rehash: bool, wait: float | None) -> int | None:
     """Heal, then capture. Returns the external turn, if anything had changed."""
     with Slot.acquire(ctx, workspace_id, wait) as slot:
+        ctx.watches.distrust(workspace_id)
         try:
             return healing.catch_up(slot, rehash=rehash, timed=False)
         finally:

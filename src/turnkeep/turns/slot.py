@@ -29,7 +29,7 @@ class Slot:
         self.workspace = workspace
         # Called, from another thread, if a contender has taken the slot.
         self.on_lost: Callable[[], object] = lambda: None
-        self._token = token
+        self.token = token
         self._released = threading.Event()
         self._renewer = threading.Thread(target=self._renew, name="turnkeep-lease", daemon=True)
 
@@ -94,13 +94,14 @@ class Slot:
     def fenced(self) -> Iterator[Tx]:
         """A transaction that commits only while the slot is ours. Expired but untaken is ours."""
         with self.ctx.db.write() as tx:
-            if slots.get(tx, self.workspace.id, lock=True).token != self._token:
+            if slots.get(tx, self.workspace.id, lock=True).token != self.token:
                 raise SlotLost("Another turn took the slot after this one's lease ended.")
             yield tx
 
     def lend(self, tx: Tx, index: int) -> None:
         """Leave the slot to a turn's caller, under the caller's own lease."""
-        slots.lend(tx, self.workspace.id, self._token, index)
+        slots.lend(tx, self.workspace.id, self.token, index)
+        self.ctx.watches.note_token(self.workspace.id, self.token + 1)
 
     def check(self) -> None:
         """Raise SlotLost unless the slot is still ours."""
@@ -109,11 +110,11 @@ class Slot:
 
     def set_capturing(self, tx: Tx, capturing: bool) -> None:
         """Tell contenders whether we are about to finish, or an agent is at work."""
-        slots.set_capturing(tx, self.workspace.id, self._token, capturing)
+        slots.set_capturing(tx, self.workspace.id, self.token, capturing)
 
     def _give_back(self) -> None:
         with self.ctx.db.write() as tx:
-            slots.release(tx, self.workspace.id, self._token)
+            slots.release(tx, self.workspace.id, self.token)
 
     def _keep_giving_back(self) -> None:
         """While this process lives, the sweep takes its slot to be in use, lease or no lease."""
@@ -127,7 +128,7 @@ class Slot:
         while not self._released.wait(min(lease / 3, 3600)):
             with suppress(TurnkeepError):  # The database may be back before the lease ends.
                 with self.ctx.db.write() as tx:
-                    ours = slots.renew(tx, self.workspace.id, self._token, lease)
+                    ours = slots.renew(tx, self.workspace.id, self.token, lease)
                 if not ours:
                     if not self._released.is_set():
                         self.on_lost()
