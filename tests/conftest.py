@@ -152,9 +152,13 @@ def view():
 
 
 @pytest.fixture
-def embedded(root, home, migrated_file):
-    """A quest on SQLite alone, for what no database has a part in."""
+def migrated(home, migrated_file):
     copy_ledger(migrated_file, home)
+
+
+@pytest.fixture
+def embedded(root, migrated):
+    """A quest on SQLite alone, for what no database has a part in."""
     with Ledger() as ledger:
         yield ledger.quest(root)
 

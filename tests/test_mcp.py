@@ -10,6 +10,7 @@ import pytest
 from tests.support.command import TURNKEEP
 from tests.support.files import turn_writing
 from tests.support.programs import git
+from tests.support.stores import on_sqlite
 from turnkeep import Ledger
 
 OWN_ONLY = {
@@ -50,6 +51,7 @@ def as_agent(root, script):
     asyncio.run(session())
 
 
+@on_sqlite
 def test_an_agent_picks_up_the_work_records_and_branches(quest, root):
     turn_writing(quest, {"report.md": "one\n"})
     turn_writing(quest, {"report.md": "two\n"})

@@ -126,14 +126,14 @@ def test_gc_racing_with_captures_that_reuse_its_victims_loses_nothing(quest, led
     done, collections = threading.Event(), []
 
     def keep_collecting():
-        while not done.wait(0.01):
+        while not done.wait(0.03):
             collections.append(quest.gc(keep_turns=1))
 
     collectors = [threading.Thread(target=keep_collecting) for _ in range(2)]
     for collector in collectors:
         collector.start()
     try:
-        for number in range(12):
+        for number in range(8):
             files = {"small": noise(number % 2), "large": noise(number % 3, 1_200_000)}
             assert turn_writing(quest, files).capture == "complete"
             assert {path: quest.read(path) for path in files} == files

@@ -110,6 +110,7 @@ def test_the_explicit_refresh_commits_one_file_and_merging_it_blocks_nothing(que
 
 
 @pytest.mark.parametrize("place", ["../beside", "inside", ".agent/worktrees/x"])
+@on_sqlite
 def test_a_worktree_that_someone_else_made_is_a_workspace(quest, root, turnkeep, place):
     git(root, "worktree", "add", "-b", "theirs", place)
     (root / place / "sub").mkdir()

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.files import changes, ordinary_rights, turn_writing, write
 from tests.support.stores import on_sqlite
-from turnkeep import InvalidRecord, Ledger
+from turnkeep import InvalidRecord
 from turnkeep.journal import summary, summary_file
 from turnkeep.sandboxes.local import LocalFolder
 
@@ -72,9 +72,9 @@ def test_an_invalid_record_names_every_bad_field_and_writes_nothing(quest, root,
         ([RUN], "must be an object"),
     ],
 )
-def test_each_fault_is_named(root, record, cause):
-    with Ledger() as ledger, pytest.raises(InvalidRecord, match=cause):
-        ledger.quest(root).record(record)
+def test_each_fault_is_named(embedded, record, cause):
+    with pytest.raises(InvalidRecord, match=cause):
+        embedded.record(record)
 
 
 def test_a_record_just_under_the_limit_is_kept_and_found(quest):

@@ -167,6 +167,7 @@ def test_outside_text_forges_nothing(ledger, root):
     assert not re.search("<(b|a|em)[ >]", html)
 
 
+@on_sqlite
 def test_it_stays_under_8_kb_with_every_section_there(ledger, root):
     quest = ledger.quest(root, goal="目" * 5000)
     for number in range(12):

@@ -22,7 +22,7 @@ from turnkeep import InvalidRecord, Ledger
 
 
 @pytest.fixture
-def open_quest(box, root):
+def open_quest(box, root, migrated):
     ledgers = []
 
     def open_(**settings):

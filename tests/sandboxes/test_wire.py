@@ -49,7 +49,7 @@ def own(root):
 
 
 @pytest.fixture
-def open_quest(own, root):
+def open_quest(own, root, migrated):
     ledgers = []
 
     def open_(**settings):

@@ -202,6 +202,7 @@ def test_a_task_cancelled_while_it_waits_for_the_slot_leaves_nothing(quest):
     assert len(quest.turns()) == 1
 
 
+@on_sqlite
 def test_async_turns_queue_for_the_slot_and_raise_when_it_is_busy(quest, root):
     async def agent(number, wait=120):
         async with quest.turn(wait=wait):

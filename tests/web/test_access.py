@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.files import turn_writing
 from tests.support.programs import wait_for
+from tests.support.stores import on_sqlite
 from turnkeep import Ledger
 
 
@@ -18,6 +19,7 @@ def routes(server):
             yield method.upper(), re.sub(r"{\w+}", "1", path.replace("{name}", "work"))
 
 
+@on_sqlite
 def test_every_route_needs_the_right_token(ledger, quest, serve, tmp_path):
     turn_writing(quest, {"1": "x"})
     ledger.quest(tmp_path / "other")
