@@ -18,7 +18,6 @@ from turnkeep.store.workspaces import Workspace
 log = logging.getLogger("turnkeep")
 
 _POLL_SECONDS = 0.02
-_SLOWEST_POLL_SECONDS = 0.25
 
 
 class Slot:
@@ -44,7 +43,6 @@ class Slot:
         """Wait up to `wait` seconds for a running turn, and as long as it takes for a capture."""
         patience = ctx.settings.wait_seconds if wait is None else wait
         give_up = give_up or threading.Event()
-        arrived = time.monotonic()
         while True:
             began = time.monotonic()
             with ctx.db.write() as tx:
@@ -55,8 +53,7 @@ class Slot:
                     return cls(ctx, workspaces.get(tx, workspace_id), token)
                 if give_up.is_set() or (patience <= 0 and not row.capturing):
                     raise _busy(tx, workspace_id, row)
-            # Ever more rarely: each look takes the lock that the holder needs to finish.
-            give_up.wait(min(_POLL_SECONDS + (began - arrived) / 10, _SLOWEST_POLL_SECONDS))
+            give_up.wait(_POLL_SECONDS)
             if not row.capturing:
                 patience -= time.monotonic() - began
 
