@@ -11,6 +11,8 @@ import os
 import sys
 import time
 
+import psutil
+
 from turnkeep.cli import main
 
 USUAL = ["turnkeep.cli.app", "turnkeep.journal.validation", "alembic.command", "rich.text"]
@@ -48,3 +50,6 @@ while line := sys.stdin.readline():
     request, *details = json.loads(line)
     answer = exit_code(*details) if request == "wait" else os.fork() or become(*details)
     print(json.dumps(answer), flush=True)
+
+for left_behind in psutil.Process().children():
+    left_behind.kill()

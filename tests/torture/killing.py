@@ -57,7 +57,8 @@ class _Run:
             self._quests[here].edit_by_hand(chance.randbytes(20))
         rival_kind, twice = chance.choice(KINDS), chance.random() < 0.1
         victim.start(self._job(kind, here, UNTIL_KILLED))
-        rival.start(self._job(rival_kind, here, UNTIL_KILLED if twice else TIMES[rival_kind]))
+        if not twice:
+            rival.start(self._job(rival_kind, here, TIMES[rival_kind]))
         third_kind, there = chance.choice(KINDS), chance.choice(list(self._quests))
         third.start(self._job(third_kind, there, chance.randint(0, 1)))
 
@@ -66,6 +67,7 @@ class _Run:
         self.tally[victim.doing] += 1
         if twice:
             dead.append(rival)
+            rival.start(self._job(rival_kind, here, UNTIL_KILLED))
             self._kill_inside(rival, rival_kind)
             self.tally[AFTERSHOCKS] += 1
         for writer in self._writers:

@@ -202,8 +202,14 @@ def test_a_task_cancelled_while_it_waits_for_the_slot_leaves_nothing(quest):
     assert len(quest.turns()) == 1
 
 
+@pytest.fixture
+def seldom_polled(monkeypatch):
+    """With a crowd at the slot, the waiting would be most of the work."""
+    monkeypatch.setattr("turnkeep.turns.slot._POLL_SECONDS", 0.2)
+
+
 @on_sqlite
-def test_async_turns_queue_for_the_slot_and_raise_when_it_is_busy(quest, root):
+def test_async_turns_queue_for_the_slot_and_raise_when_it_is_busy(quest, root, seldom_polled):
     async def agent(number, wait=120):
         async with quest.turn(wait=wait):
             write(root, {"a.md": str(number)})
@@ -217,7 +223,7 @@ def test_async_turns_queue_for_the_slot_and_raise_when_it_is_busy(quest, root):
         asyncio.run(agent(0, wait=0))
 
 
-def test_20_threads_on_one_ledger_get_every_number_once(quest):
+def test_20_threads_on_one_ledger_get_every_number_once(quest, seldom_polled):
     def writer(number):
         turn_writing(quest, {"shared.md": str(number)}, wait=120, ref=str(number))
 

@@ -189,6 +189,9 @@ def test_20_processes_on_a_new_ledger_get_every_number_once(database, turnkeep, 
     source = """if True:
         import multiprocessing, pathlib, alembic.command
         from turnkeep import Ledger
+        from turnkeep.turns import slot
+
+        slot._POLL_SECONDS = 0.3  # Or the waiting is most of the work.
 
         def write(number):
             with Ledger(busy_seconds=120).quest(".").turn(ref=str(number), wait=120):
