@@ -40,6 +40,7 @@ _forks.set_forkserver_preload(
         "turnkeep.journal.validation",
         "sqlalchemy.dialects.postgresql.psycopg",
         "sqlalchemy.dialects.sqlite",
+        "inotify_simple",
         "pathspec",
         "psycopg",
         "pyfastcdc",
@@ -119,13 +120,14 @@ def _serve(settings, seed, pipe, state, busy):
     chance = random.Random(seed)
     for name, value in (_SETTLING | (_SMALL_STEPS if chance.random() < 0.5 else {})).items():
         mock.patch(name, value).start()
-    work = _Work(pipe, state)
+    work, watch = _Work(pipe, state), chance.random() < 0.5
     Slot.acquire = work.doing(ELSEWHERE)(Slot.acquire)
     logging.getLogger("turnkeep").addFilter(lambda said: pipe.send(("fault", said.getMessage())))
     with Ledger(**settings) as ledger, suppress(EOFError):
         while job := pipe.recv():
             try:
-                work.repeat(ledger.quest(name=job.quest), job, lambda: busy.value)
+                quest = ledger.quest(name=job.quest, watch=watch)
+                work.repeat(quest, job, lambda: busy.value)
             except Exception:
                 pipe.send(("fault", traceback.format_exc()))
             busy.value = False
