@@ -1,6 +1,7 @@
 """The work of a capture follows the change, not the tree."""
 
 import ast
+import gc
 import sys
 from pathlib import Path
 
@@ -61,6 +62,13 @@ def test_a_rehash_reads_everything_and_changes_nothing(quest, settled, work):
 
     assert quest.sync(rehash=True) is None
     assert sorted(work["read"]) == sorted(TREE)
+
+
+def test_a_capture_leaves_the_garbage_collector_as_it_was(quest):
+    before = gc.get_threshold()
+    turn_writing(quest, TREE)
+
+    assert gc.get_threshold() == before
 
 
 def test_the_walker_needs_only_the_standard_library_of_python_3_8():

@@ -1,12 +1,15 @@
 import os
 import random
+from io import BytesIO
+from threading import Event
 
 import pytest
 
 from tests.support.files import packs, turn_writing
 from tests.support.stores import on_every_store
-from turnkeep import ContentUnavailable
+from turnkeep import ContentUnavailable, LedgerUnavailable
 from turnkeep.store import database, locations, writer
+from turnkeep.store.packs import PackFolder
 
 
 @on_every_store
@@ -18,6 +21,30 @@ def test_small_files_share_a_pack_and_twins_are_stored_once(quest, store):
     assert len(store.packs()) == 1
     assert quest.status().stored_bytes == store.size() < 11_000
     assert [quest.read(path) for path in ("again", "b", "empty")] == [noise, b"b", b""]
+
+
+def test_a_twin_is_stored_once_while_its_pack_is_being_written(quest, home, monkeypatch):
+    put, all_added = PackFolder.put, Event()
+    monkeypatch.setattr(writer, "QUEUE_OBJECTS", 1)
+    monkeypatch.setattr(writer, "PACK_OBJECTS", 1)
+    monkeypatch.setattr(PackFolder, "put", lambda *args: (all_added.wait(10), put(*args)))
+    with quest._ctx.objects.writer() as adding:
+        for _ in range(3):
+            adding.add(BytesIO(b"twin").read)
+        all_added.set()
+        adding.flush()
+
+    assert len(packs(home)) == 1
+
+
+def test_a_pack_that_fails_in_the_background_fails_the_capture(quest, monkeypatch):
+    def refuse(*_):
+        raise LedgerUnavailable("No room.")
+
+    monkeypatch.setattr(writer, "PACK_OBJECTS", 1)
+    monkeypatch.setattr(PackFolder, "put", refuse)
+
+    assert "No room." in turn_writing(quest, {"a": "a"}).snapshot().capture_error
 
 
 def test_rows_that_are_inserted_together_read_back(quest, root, monkeypatch):

@@ -83,6 +83,7 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
     seconds = settings.copy_seconds if scope.timed else math.inf
     ingest = Ingest(ctx, writer, quest_bytes=quest.stored_bytes, seconds=seconds)
     ingest.copy(scope.files, files, _among(baseline, files))
+    del files  # The peak of memory lies ahead.
     writer.flush()
     _refuse_if_strict(ctx, ingest.unreadable)
 

@@ -154,24 +154,34 @@ def insert_many(
 ) -> None:
     """Insert rows that hold all of a table's columns, in order."""
     names = table.columns.keys()
-    into, marks = f"INTO {table.name} ({', '.join(names)})", f"({','.join('?' * len(names))})"
+    into = f"INTO {table.name} ({', '.join(names)})"
     # Each statement gives up the GIL and must win it back, so SQLite takes many rows in one.
     together = len(rows) - len(rows) % _ROWS_PER_INSERT if is_sqlite(tx) else 0
     for group in batches(rows[:together], _ROWS_PER_INSERT):
+        select, parameters = _selecting(table, group)
         # OR FAIL spares a journal for each statement. An error undoes the transaction anyway.
-        sql = f"INSERT OR FAIL {into} VALUES {','.join([marks] * len(group))} {on_conflict}"
-        tx.exec_driver_sql(sql, _parameters(table, group))
-    execute_many(tx, f"INSERT {into} VALUES {marks} {on_conflict}", rows[together:])
+        tx.exec_driver_sql(f"INSERT OR FAIL {into} {select} {on_conflict}", parameters)
+    marks = ",".join("?" * len(names))
+    execute_many(tx, f"INSERT {into} VALUES ({marks}) {on_conflict}", rows[together:])
 
 
-def _parameters(table: sa.Table, rows: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
-    """The rows end to end, with no `bytes` or `bool`: for each, sqlite3 seeks an adapter."""
-    values, width = list(chain.from_iterable(rows)), len(table.columns)
-    for at, column in enumerate(table.columns):
-        if isinstance(column.type, sa.LargeBinary | sa.Boolean):
-            plain = int if isinstance(column.type, sa.Boolean) else bytearray
-            values[at::width] = [None if v is None else plain(v) for v in values[at::width]]
-    return tuple(values)
+def _selecting(table: sa.Table, rows: Sequence[tuple[Any, ...]]) -> tuple[str, tuple[Any, ...]]:
+    """A SQLite query that gives `rows`, which differ. Binding is slow, so it binds little."""
+    terms, shared = [], []
+    varying: list[Sequence[Any]] = []
+    for column, values in zip(table.columns, zip(*rows, strict=True), strict=True):
+        if values.count(values[0]) == len(values):
+            shared.append(values[0])
+            terms.append("?")
+        else:
+            # sqlite3 takes a bytearray as it is, but seeks an adapter for each `bytes`.
+            binary = isinstance(column.type, sa.LargeBinary)
+            varying.append([v and bytearray(v) for v in values] if binary else values)
+            terms.append(f"column{len(varying)}")
+    marks = ",".join([f"({','.join('?' * len(varying))})"] * len(rows))
+    # Without a WHERE, an ON CONFLICT after this would be read as part of a join.
+    query = f"SELECT {', '.join(terms)} FROM (VALUES {marks}) WHERE true"
+    return query, (*shared, *chain.from_iterable(zip(*varying, strict=True)))
 
 
 def batches(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:

@@ -1,10 +1,10 @@
 """Writing objects: hash, skip what the store has, compress, pack, make durable, and then index."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, Self
 
@@ -68,6 +68,25 @@ class Pack:
         return zstandard.ZstdCompressor(level=1)
 
 
+class _Background:
+    """A thread that does one job at a time. A job's error is raised by the next call."""
+
+    def __init__(self, name: str) -> None:
+        self._thread = ThreadPoolExecutor(1, name)
+        self._job: Future[None] | None = None
+
+    def start(self, job: Callable[[], None]) -> None:
+        self.wait()
+        self._job = self._thread.submit(job)
+
+    def wait(self) -> None:
+        if self._job:
+            self._job.result()
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
 class ObjectWriter:
     """Stores objects under a lease, which protects them until the `with` block ends.
 
@@ -86,15 +105,18 @@ class ObjectWriter:
         # Once for each pack and not for each queue, since in a bucket it takes a request.
         self._store_checked = False
         self._chunked: dict[bytes, tuple[int, list[bytes]]] = {}
-        # One queue is compressed and written on another core while the next is read and hashed.
-        self._background = ThreadPoolExecutor(1, "turnkeep-pack")
-        self._storing: Future[None] | None = None
+        # While a queue is read and hashed, the one before is compressed, and a pack is written.
+        self._packer = _Background("turnkeep-pack")
+        self._sealer = _Background("turnkeep-seal")
+        # The objects of the last full pack, whose rows may not be committed yet.
+        self._sealing: Set[bytes] = frozenset()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._background.shutdown()
+        self._packer.close()
+        self._sealer.close()
         if self._lease is not None:
             # A lease that stays behind only delays the removal of garbage.
             with suppress(LedgerUnavailable), self._db.write() as tx:
@@ -119,9 +141,11 @@ class ObjectWriter:
         return whole.digest(), size
 
     def flush(self) -> None:
+        self._packer.wait()
         self._store(self._take_queue())
+        self._sealer.wait()
         if self._pack.spans:
-            self._seal()
+            self._seal(self._take_pack())
         for digest, (size, parts) in self._chunked.items():
             lease = self._leased()
             with self._db.write() as tx:
@@ -139,12 +163,10 @@ class ObjectWriter:
         self._queue[digest] = data
         self._queue_bytes += len(data)
         if self._queue_bytes >= QUEUE_BYTES or len(self._queue) >= QUEUE_OBJECTS:
-            self._storing = self._background.submit(self._store, self._take_queue())
+            self._packer.start(partial(self._store, self._take_queue()))
         return digest
 
     def _take_queue(self) -> dict[bytes, bytes]:
-        if self._storing:
-            self._storing.result()
         queue, self._queue, self._queue_bytes = self._queue, {}, 0
         return queue
 
@@ -155,18 +177,24 @@ class ObjectWriter:
             self._store_checked = True
             with self._db.read() as tx:
                 stored = locations.known(tx, queue)
-            for digest in stored | (queue.keys() & self._pack.spans.keys()):
+            for packed in (self._pack.spans.keys(), self._sealing):
+                stored |= queue.keys() & packed
+            for digest in stored:
                 del queue[digest]
             self._pack.add(queue)
         if self._pack.is_full():
-            self._seal()
+            self._sealing = self._pack.spans.keys()
+            self._sealer.start(partial(self._seal, self._take_pack()))
 
-    def _seal(self) -> None:
-        with self._putting(self._pack) as (tx, pack_id):
-            locations.add_objects(tx, self._leased(), pack_id, self._pack.spans)
-        self._sealed_bytes += len(self._pack.data)
-        self._pack = Pack()
+    def _take_pack(self) -> Pack:
+        pack, self._pack = self._pack, Pack()
+        self._sealed_bytes += len(pack.data)
         self._store_checked = False
+        return pack
+
+    def _seal(self, pack: Pack) -> None:
+        with self._putting(pack) as (tx, pack_id):
+            locations.add_objects(tx, self._leased(), pack_id, pack.spans)
 
     @contextmanager
     def _putting(self, pack: Pack) -> Iterator[tuple[Tx, int]]:

@@ -1,8 +1,9 @@
 """Running a capture under the slot, and saying so when one fails."""
 
+import gc
 import logging
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -17,6 +18,7 @@ from turnkeep.turns.slot import Slot
 log = logging.getLogger("turnkeep")
 
 ATTEMPTS = 3
+_NEVER = 2**31 - 1
 
 
 def capture(
@@ -51,7 +53,7 @@ def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS)
     with slot.fenced() as tx:
         workspace = workspaces.get(tx, slot.workspace.id)
         entries.discard_staged(tx, workspace.id, workspace.last_capture)
-    with ctx.objects.writer() as writer:
+    with _without_full_collections(), ctx.objects.writer() as writer:
         try:
             with ctx.watches.drained(workspace, slot.token) as watch:
                 findings = survey(ctx, workspace, replace(scope, watch=watch), writer)
@@ -67,6 +69,20 @@ def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS)
         for warning in findings.warnings:
             log.warning("%s", warning)
     return index
+
+
+@contextmanager
+def _without_full_collections() -> Iterator[None]:
+    """Python would search a large capture's rows for cycles again and again, and find none."""
+    young, middle, old = gc.get_threshold()
+    if old == _NEVER:  # Another thread's capture will put it back.
+        yield
+        return
+    gc.set_threshold(young, middle, _NEVER)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*gc.get_threshold()[:2], old)
 
 
 def _record_failure(slot: Slot, credit: Credit, reason: str) -> None:
