@@ -101,7 +101,7 @@ def _sqlite(url: sa.URL, settings: Settings) -> sa.Engine:
     def configure(connection: Any, _: object) -> None:
         connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            "PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 4194304;"
+            "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304;"
         )
 
     return engine
