@@ -34,7 +34,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+# In the order that --help lists them.
 for module in (
+    demo,
+    quests,
     running,
     hooks,
     chat,
@@ -42,10 +45,8 @@ for module in (
     recording,
     history,
     upkeep,
-    quests,
     schedules,
     serving,
-    demo,
 ):
     app.add_typer(module.app)
 app.add_typer(branches.app, name="branch")
