@@ -162,6 +162,8 @@ def use_schedules(user):
 
 def use_extras(user, installed):
     """Each works if it is installed, and otherwise says how to install it."""
+    if "schedules" in installed:
+        installed = installed | {"postgres"}  # DBOS brings psycopg.
     (user.home / "turnkeep.toml").write_text('[agents.mute]\nprotocol = "acp"\ncommand = ["true"]')
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
