@@ -29,17 +29,19 @@ class ArtifactRow(NamedTuple):
 
 
 _COLUMNS = [artifacts.c[name] for name in ArtifactRow._fields]
+_NAMED = sa.select(*_COLUMNS).where(
+    artifacts.c.workspace_id == sa.bindparam("id"), artifacts.c.name.in_(sa.bindparam("names"))
+)
 _UPSERT = "ON CONFLICT (workspace_id, name) DO UPDATE SET " + ", ".join(
     f"{column.name} = excluded.{column.name}" for column in artifacts.c if not column.primary_key
 )
 
 
 def named(tx: Tx, workspace_id: int, names: Sequence[str]) -> dict[str, ArtifactRow]:
-    query = sa.select(*_COLUMNS).where(artifacts.c.workspace_id == workspace_id)
     return {
         row.name: ArtifactRow(*row)
         for batch in batches(names)
-        for row in tx.execute(query.where(artifacts.c.name.in_(batch)))
+        for row in tx.execute(_NAMED, {"id": workspace_id, "names": batch})
     }
 
 

@@ -18,6 +18,8 @@ Tx: TypeAlias = sa.Connection
 T = TypeVar("T")
 
 POSTGRES_SCHEMA = "turnkeep"
+_SQLITE_CLOCK = sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Double)
+_POSTGRES_CLOCK = sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
 _ROWS_PER_INSERT = 500
 
 
@@ -94,6 +96,8 @@ def _sqlite(url: sa.URL, settings: Settings) -> sa.Engine:
     engine = sa.create_engine(
         url,
         max_overflow=-1,
+        # A write empties the page cache of every other connection, so keep to the same one.
+        pool_use_lifo=True,
         connect_args={"timeout": settings.busy_seconds, "isolation_level": None},
     )
 
@@ -138,15 +142,19 @@ def is_sqlite(tx: Tx) -> bool:
 
 def clock(tx: Tx) -> sa.ColumnElement[float]:
     """The database's time in seconds, which all hosts agree on."""
-    if is_sqlite(tx):
-        return sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Double)
-    return sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
+    return _SQLITE_CLOCK if is_sqlite(tx) else _POSTGRES_CLOCK
 
 
 def execute_many(tx: Tx, sql: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Run `sql`, with `?` for its parameters, for each row. For bulk work, as it skips Core."""
     if rows:
         tx.exec_driver_sql(sql if is_sqlite(tx) else sql.replace("?", "%s"), list(rows))
+
+
+def fetch_all(tx: Tx, sql: str, parameters: Sequence[object]) -> Sequence[Any]:
+    """Run `sql` as `execute_many` does. The values come back as the driver has them."""
+    sql = sql if is_sqlite(tx) else sql.replace("?", "%s")
+    return tx.exec_driver_sql(sql, tuple(parameters)).all()
 
 
 def insert_many(

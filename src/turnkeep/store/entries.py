@@ -8,27 +8,34 @@ advancing one number.
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from os import fsdecode, fsencode
 from typing import Any, get_args
 
 import sqlalchemy as sa
 
 from turnkeep import tree
-from turnkeep.store.database import Tx, batches, execute_many, insert_many
+from turnkeep.store.database import Tx, batches, execute_many, fetch_all, insert_many
 from turnkeep.store.schema import CURRENT, entries, signatures
 from turnkeep.tree import Entry, Transition
 
 _COLUMNS = [entries.c[name] for name in Entry._fields]
 _CURRENT_ROW = f"workspace_id = ? AND until = {CURRENT} AND folder = ? AND name = ?"
+_CHILDREN = sa.select(*_COLUMNS).where(
+    entries.c.workspace_id == sa.bindparam("id"),
+    entries.c.until == CURRENT,
+    entries.c.folder.in_(sa.bindparam("keys")),
+)
 _VERSIONS_AT_ONCE = 50
+_ROWS_AT_ONCE = 2000
 _WORDS = {word: word for word in (*get_args(tree.Kind), *get_args(tree.Content))}
 
 
 def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> Iterator[Entry]:
     """The current entries directly in `folders`. Only for the slot's holder, with none staged."""
     for keys in batches([_folder_key(folder) for folder in folders]):
-        current = (entries.c.until == CURRENT, entries.c.folder.in_(keys))
-        yield from map(_entry, tx.execute(_select(workspace_id, *current)))
+        rows = tx.execute(_CHILDREN, {"id": workspace_id, "keys": keys})
+        yield from map(_entry, chain.from_iterable(rows.partitions(_ROWS_AT_ONCE)))
 
 
 def at(tx: Tx, workspace_id: int, path: str, capture: int) -> Entry | None:
@@ -121,23 +128,29 @@ def restamp(tx: Tx, workspace_id: int, unchanged: Sequence[Entry]) -> None:
 
 def discard_staged(tx: Tx, workspace_id: int, last_capture: int) -> None:
     """Take back what a capture staged and never published."""
-    mine, staged = entries.c.workspace_id == workspace_id, last_capture + 1
-    tx.execute(sa.delete(entries).where(mine, entries.c.since == staged))
-    reopen = sa.update(entries).values(until=CURRENT, hidden=False)
-    tx.execute(reopen.where(mine, entries.c.until == staged))
-    drop_signatures(tx, workspace_id, since=staged)
+    for sql in (
+        "DELETE FROM entries WHERE workspace_id = ? AND since = ?",
+        f"UPDATE entries SET until = {CURRENT}, hidden = false "
+        "WHERE workspace_id = ? AND until = ?",
+        "DELETE FROM signatures WHERE workspace_id = ? AND capture >= ?",
+    ):
+        execute_many(tx, sql, [(workspace_id, last_capture + 1)])
 
 
 def load_signatures(
     tx: Tx, workspace_id: int, folders: Iterable[str] | None = None
 ) -> dict[str, str]:
     """Those of `folders`, or all."""
-    query = sa.select(signatures.c.path, signatures.c.signature)
-    queries = [query := query.where(signatures.c.workspace_id == workspace_id)]
-    if folders is not None:
-        keys = [_folder_key(folder) for folder in folders]
-        queries = [query.where(signatures.c.folder.in_(some)) for some in batches(keys)]
-    return {fsdecode(path): signature for each in queries for path, signature in tx.execute(each)}
+    sql = "SELECT path, signature FROM signatures WHERE workspace_id = ?"
+    if folders is None:
+        return {fsdecode(path): signed for path, signed in fetch_all(tx, sql, [workspace_id])}
+    return {
+        fsdecode(path): signed
+        for keys in batches([_folder_key(folder) for folder in folders])
+        for path, signed in fetch_all(
+            tx, f"{sql} AND folder IN ({','.join('?' * len(keys))})", [workspace_id, *keys]
+        )
+    }
 
 
 def sign(tx: Tx, workspace_id: int, capture: int, signed: Sequence[tuple[str, str | None]]) -> None:
@@ -156,11 +169,6 @@ def sign(tx: Tx, workspace_id: int, capture: int, signed: Sequence[tuple[str, st
             if signature
         ],
     )
-
-
-def drop_signatures(tx: Tx, workspace_id: int, *, since: int = 0) -> None:
-    mine = signatures.c.workspace_id == workspace_id
-    tx.execute(sa.delete(signatures).where(mine, signatures.c.capture >= since))
 
 
 @lru_cache(maxsize=256)

@@ -7,6 +7,9 @@ import sqlalchemy as sa
 from turnkeep.store.database import Tx
 from turnkeep.store.schema import forgotten
 
+_PATHS = sa.select(forgotten.c.path).where(forgotten.c.quest_id == sa.bindparam("id")).distinct()
+_NOT_EMPTY = sa.select(forgotten).where(forgotten.c.size > 0)
+
 
 def add(tx: Tx, quest_id: str, path: str, sizes: Mapping[bytes, int]) -> None:
     rows = [{"digest": digest, "size": size} for digest, size in sizes.items()]
@@ -19,13 +22,12 @@ def lift(tx: Tx, quest_id: str, path: str) -> bool:
 
 
 def paths(tx: Tx, quest_id: str) -> list[str]:
-    query = sa.select(forgotten.c.path).where(forgotten.c.quest_id == quest_id).distinct()
-    return sorted(tx.execute(query).scalars())
+    return sorted(tx.execute(_PATHS, {"id": quest_id}).scalars())
 
 
 def digests_by_size(tx: Tx) -> dict[int, set[bytes]]:
     """Empty content is left out: it tells nothing, and every empty file has it."""
     found: dict[int, set[bytes]] = {}
-    for row in tx.execute(sa.select(forgotten).where(forgotten.c.size > 0)):
+    for row in tx.execute(_NOT_EMPTY):
         found.setdefault(row.size, set()).add(row.digest)
     return found

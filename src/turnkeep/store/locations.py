@@ -8,7 +8,14 @@ import sqlalchemy as sa
 
 from turnkeep.errors import ObjectsCollected
 from turnkeep.processes import Process
-from turnkeep.store.database import Tx, batches, clock, execute_many, insert_many, is_sqlite
+from turnkeep.store.database import (
+    Tx,
+    batches,
+    clock,
+    execute_many,
+    fetch_all,
+    insert_many,
+)
 from turnkeep.store.schema import chunks, leases, ledger, objects, packs
 
 LEASE_SECONDS = 3600
@@ -46,11 +53,10 @@ def require(tx: Tx, digests: Collection[bytes]) -> None:
 
 
 def _of_sound(tx: Tx, selected: str, digests: Iterable[bytes]) -> Iterator[Any]:
-    mark = "?" if is_sqlite(tx) else "%s"
     for batch in batches(sorted(digests)):
-        marks = ",".join([mark] * len(batch))
+        marks = ",".join("?" * len(batch))
         sql = f"SELECT {selected} FROM objects WHERE digest IN ({marks}) AND NOT damaged"
-        yield from tx.exec_driver_sql(sql, tuple(map(bytearray, batch))).scalars().all()
+        yield from (row[0] for row in fetch_all(tx, sql, list(map(bytearray, batch))))
 
 
 def locate(tx: Tx, digests: Iterable[bytes]) -> dict[bytes, Location]:

@@ -1,6 +1,7 @@
 """The slot's row: who holds it, under which fencing token, and until when."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,6 +10,10 @@ from turnkeep.errors import NotFound
 from turnkeep.processes import Process
 from turnkeep.store.database import Tx, clock
 from turnkeep.store.schema import slots
+
+_HELD = sa.update(slots).where(
+    slots.c.workspace_id == sa.bindparam("id"), slots.c.token == sa.bindparam("held")
+)
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,7 @@ class SlotRow:
 
 
 def get(tx: Tx, workspace_id: int, *, lock: bool = False) -> SlotRow:
-    expired = sa.func.coalesce(slots.c.expires_at, slots.c.lent_until) < clock(tx)
-    query = sa.select(*slots.c["token", "holder", "capturing"], expired, slots.c.lent_to)
-    query = query.where(slots.c.workspace_id == workspace_id)
-    row = tx.execute(query.with_for_update() if lock else query).first()
+    row = tx.execute(_select(clock(tx), lock), {"id": workspace_id}).first()
     if row is None:
         raise NotFound("The quest has been removed from the ledger.")
     holder = Process(*row.holder) if row.holder else None
@@ -52,7 +54,8 @@ def take(tx: Tx, workspace_id: int, holder: Process, seconds: float, lent_to: in
 
 
 def renew(tx: Tx, workspace_id: int, token: int, seconds: float) -> bool:
-    return _update(tx, workspace_id, token, expires_at=clock(tx) + seconds)
+    query = _HELD.values(expires_at=clock(tx) + seconds)
+    return tx.execute(query, {"id": workspace_id, "held": token}).rowcount == 1
 
 
 def lend(tx: Tx, workspace_id: int, token: int, index: int) -> None:
@@ -75,6 +78,13 @@ def release(tx: Tx, workspace_id: int, token: int) -> None:
     _update(tx, workspace_id, token, holder=None, capturing=False, expires_at=None, lent_to=None)
 
 
-def _update(tx: Tx, workspace_id: int, token: int, **values: Any) -> bool:
-    held = (slots.c.workspace_id == workspace_id, slots.c.token == token)
-    return tx.execute(sa.update(slots).where(*held).values(values)).rowcount == 1
+@cache
+def _select(now: sa.ColumnElement[float], lock: bool) -> sa.Executable:
+    expired = sa.func.coalesce(slots.c.expires_at, slots.c.lent_until) < now
+    query = sa.select(*slots.c["token", "holder", "capturing"], expired, slots.c.lent_to)
+    query = query.where(slots.c.workspace_id == sa.bindparam("id"))
+    return query.with_for_update() if lock else query
+
+
+def _update(tx: Tx, workspace_id: int, token: int, **values: Any) -> None:
+    tx.execute(_HELD, {"id": workspace_id, "held": token, **values})

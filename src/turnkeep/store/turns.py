@@ -26,6 +26,9 @@ _NEWEST_FIRST = (
 _OF_WORKSPACE = _NEWEST_FIRST.where(turns.c.workspace_id == sa.bindparam("id"))
 _OF_QUEST = _NEWEST_FIRST.where(turns.c.quest_id == sa.bindparam("id"))
 _ONE = _OF_QUEST.where(turns.c.number == sa.bindparam("index"))
+_UPDATE = sa.update(turns).where(
+    turns.c.quest_id == sa.bindparam("id"), turns.c.number == sa.bindparam("index")
+)
 _PENDING = sa.select(
     *turns.c["quest_id", "workspace_id", "number", "outcome", "conversation", "agent"]
 ).where(turns.c.capture == "pending")
@@ -58,7 +61,7 @@ def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
 
 
 def update(tx: Tx, quest_id: str, index: int, **values: Any) -> None:
-    tx.execute(sa.update(turns).where(*_key(quest_id, index)), values)
+    tx.execute(_UPDATE, {"id": quest_id, "index": index, **values})
 
 
 def gap_values(gaps: Sequence[Gap]) -> dict[str, Any]:

@@ -44,6 +44,7 @@ class Workspace:
 
 _SELECT = sa.select(*(workspaces.c[each.name] for each in fields(Workspace)))
 _BY_ID = _SELECT.where(workspaces.c.id == sa.bindparam("id"))
+_UPDATE = sa.update(workspaces).where(workspaces.c.id == sa.bindparam("workspace"))
 _OF_QUEST = _SELECT.where(workspaces.c.quest_id == sa.bindparam("id")).order_by(workspaces.c.id)
 _ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).where(
     quests.c.id == sa.bindparam("id")
@@ -114,7 +115,7 @@ def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:
 
 
 def update(tx: Tx, workspace_id: int, **values: Any) -> None:
-    tx.execute(sa.update(workspaces).where(workspaces.c.id == workspace_id), values)
+    tx.execute(_UPDATE, {"workspace": workspace_id, **values})
 
 
 def move(tx: Tx, workspace_id: int, to: Location) -> None:
