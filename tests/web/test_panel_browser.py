@@ -54,6 +54,7 @@ def page(tab, complaints):
     yield tab
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
+    tab.goto("about:blank")  # Or it would go on refreshing, with the next test's cookie.
 
 
 @pytest.fixture
