@@ -15,7 +15,7 @@ from turnkeep import names, tree, units
 from turnkeep.web import replies
 from turnkeep.web.panel import plots
 from turnkeep.web.panel.links import API, Links
-from turnkeep.web.panel.previews import choosing, prose
+from turnkeep.web.panel.previews import choosing, colours, prose
 
 STATIC = Path(__file__).with_name("static")
 
@@ -25,7 +25,6 @@ _POLICY = (
     "media-src 'self'; frame-src 'self'; connect-src 'self'; form-action 'self'; "
     "base-uri 'none'; frame-ancestors 'none'"
 )
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def html(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
@@ -87,7 +86,7 @@ _templates.filters |= {
     "media_kind": choosing.media_kind,
     # A live page shows the same messages at every refresh, and highlighting starts a process.
     "markdown": lru_cache(32)(lambda text: prose.render(text, None)),
-    "uncoloured": lambda text: _TERMINAL_CODES.sub("", text),
+    "uncoloured": colours.uncoloured,
     "ticked": _ticked,
     "words": lambda name: name.replace("_", " "),
     "json": lambda value: json.dumps(value, ensure_ascii=False),

@@ -11,6 +11,7 @@ from typing import Any
 from turnkeep.units import MIB
 from turnkeep.web.panel.previews import highlighting, prose, text
 from turnkeep.web.panel.previews.blocks import Block, Code, Media, Note, Prose, Source
+from turnkeep.web.panel.previews.colours import uncoloured
 
 MAX_BYTES = 16 * MIB
 # A JSON value takes many times more room in memory than in the file.
@@ -26,7 +27,6 @@ _BETWEEN = re.compile(r"\s*,?\s*")
 _LANGUAGE = re.compile(
     r'"(?:language|language_info"\s*:\s*\{[^{}]{0,200}?"name)"\s*:\s*"([\w+#-]+)"'
 )
-_ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))?")
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 _Json = dict[str, Any]
@@ -126,7 +126,7 @@ def _printed(output: str) -> Iterator[_Written | Block]:
     lines = output.rstrip("\n").split("\n", MAX_OUTPUT_LINES)
     # A progress bar draws over itself.
     last = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines[:MAX_OUTPUT_LINES])
-    shown = _ANSI.sub("", last[:MAX_OUTPUT_CHARACTERS])
+    shown = uncoloured(last[:MAX_OUTPUT_CHARACTERS])
     yield _Written("output", shown)
     if len(lines) > MAX_OUTPUT_LINES or len(last) > MAX_OUTPUT_CHARACTERS:
         yield Note(f"Showing the first {len(shown):,} of this output's {len(output):,} characters.")
