@@ -70,6 +70,23 @@ def test_only_changed_folders_and_those_above_them_are_listed(watched, listed):
     assert listed() == {""}
 
 
+def test_only_the_files_that_events_name_are_looked_at(watched, root, monkeypatch):
+    write(root, {"a/b/other": "5"})
+    quest, looked, stat_all = watched(), [], walker._stat_all
+    monkeypatch.setattr(
+        walker,
+        "_stat_all",
+        lambda fd, names, gaps: looked.extend(names) or stat_all(fd, names, gaps),
+    )
+    write(root, {"a/b/draft": "new"})
+    (root / "a/b/draft").replace(root / "a/b/g")
+
+    assert changes(quest.reconcile()) == {"a/b/g": "modified"}
+    assert looked == ["a", "b", "g"]
+    assert quest.read("a/b/other") == b"5"
+    assert quest.sync() is None
+
+
 @pytest.mark.parametrize(
     "steps",
     [
@@ -81,8 +98,21 @@ def test_only_changed_folders_and_those_above_them_are_listed(watched, listed):
         ["ln a/b/g d/e/twin", "echo x >> d/e/twin", "cp -al a copy; echo x >> copy/b/c/f"],
         ["mv ../work ../old; cp -r ../old ../work; rm ../work/d/e/h", "echo x > a/b/c/f"],
         ["chmod +x a/b/c/f", "truncate -s 0 d/e/h"],
+        ["ln a/b/g a/b/twin; echo x >> a/b/twin; rm a/b/twin"],
+        ["echo x > a/b/n", "mv a/b/n d/n", "mv a/b/g a/b/n; mkdir a/b/g", "mv a/b/n ../n"],
     ],
-    ids=["moved", "swapped", "remade", "marker", "rules", "hard links", "root", "in place"],
+    ids=[
+        "moved",
+        "swapped",
+        "remade",
+        "marker",
+        "rules",
+        "hard links",
+        "root",
+        "in place",
+        "link since removed",
+        "files moved",
+    ],
 )
 def test_the_watch_finds_all_that_a_full_walk_does(watched, root, steps, tmp_path):
     quest = watched()
@@ -111,6 +141,16 @@ def test_a_gap_is_looked_at_in_every_capture_until_it_closes(watched, root):
     write(root, {"a/b/c/f": "new"})
 
     assert changes(quest.reconcile()) == {"a/b/c/f": "modified"}
+
+
+def test_the_files_of_a_folder_that_cannot_be_entered_are_gaps(watched, root):
+    quest = watched()
+    with unreadable(root / "a/b/g"):  # For its loss of root's powers.
+        (root / "d/e").chmod(0o444)
+        turn = quest.reconcile()
+        (root / "d/e").chmod(0o755)
+
+    assert "d/e/h" in [gap.path for gap in turn.gaps]
 
 
 def test_what_healing_leaves_out_is_still_found(watched, root):

@@ -1,7 +1,7 @@
 """What one walk saw. A manifest is whole and well-formed, or there is none."""
 
 import struct
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import fsdecode, fsencode
@@ -35,6 +35,13 @@ class Listing:
     signature: str | None = None
     # If set, the listing speaks of these names alone.
     only: frozenset[str] | None = None
+    # Names that are there as before, and were not looked at.
+    kept: frozenset[str] = frozenset()
+
+    def missing(self, names: Set[str]) -> Set[str]:
+        """Those of `names` that are gone, hidden or gaps."""
+        spoken_of = names if self.only is None else self.only & names
+        return spoken_of - self.children.keys() - self.kept
 
 
 @dataclass(frozen=True)
@@ -65,9 +72,8 @@ class Manifest:
                 for name in on_route[folder]
                 if tree.join(folder, name) in tops or (name in seen and seen[name].kind == "folder")
             )
-            listings[folder] = Listing(
-                {name: seen[name] for name in only & seen.keys()}, None, only
-            )
+            children = {name: seen[name] for name in only & seen.keys()}
+            listings[folder] = Listing(children, None, only, self.listings[folder].kept)
         gaps = {at: why for at, why in self.gaps.items() if at in route or tree.within(at, tops)}
         return replace(self, listings=listings, gaps=gaps)
 
@@ -91,6 +97,8 @@ def parse(frames: Iterable[Frame]) -> Manifest:
                 path == "" or _is_path(path)
             ) and path not in listings:
                 listings[path] = Listing(_children(path, children), signature and str(signature))
+            case ("kept", str(path), list(kept)) if path in listings:
+                listings[path] = Listing(listings[path].children, kept=frozenset(kept))
             case ("gap", str(path), str(reason)) if _is_path(path):
                 gaps[path] = reason
             case ("hidden", str(path), str(reason)) if _is_path(path):

@@ -9,8 +9,7 @@ from itertools import chain
 from typing import Any, Literal
 
 from turnkeep import tree
-from turnkeep.capture import artifacts as versioning
-from turnkeep.capture import changes, citations
+from turnkeep.capture import changes, citations, versioning
 from turnkeep.capture.reconcile import Delta
 from turnkeep.capture.rules import Hidden
 from turnkeep.capture.survey import Findings
@@ -77,6 +76,8 @@ def publish(
         state: dict[str, Any] = {"device": findings.device}
         if findings.whole:
             state |= {"fingerprint": findings.fingerprint, "rules": findings.hidden.to_json()}
+        if plan:
+            state["artifact_count"] = plan.artifact_count
         workspaces.update(tx, workspace.id, **state, last_capture=number, capture_error=None)
         if cited:
             quests.lock(tx, workspace.quest_id)  # Records change evidence under this lock too.
@@ -161,7 +162,6 @@ def _staging(workspace_id: int, number: int, findings: Findings) -> Iterator[Cal
 def _commit(tx: Tx, workspace: Workspace, findings: Findings, credit: Credit, plan: _Plan) -> int:
     quest_id = workspace.quest_id
     news: list[events.Draft] = []
-    workspaces.update(tx, workspace.id, artifact_count=plan.artifact_count)
     if (index := credit.turn) is None:
         index = turns.add(tx, workspace, "external")
         news.append(drafts.turn_started(turns.get(tx, quest_id, index)))

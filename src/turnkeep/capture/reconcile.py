@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from os import fsencode
+from typing import get_args
 
 from turnkeep import tree
 from turnkeep.capture.classify import classify
@@ -16,6 +17,9 @@ from turnkeep.tree import Entry, Transition
 Baseline = Mapping[str, Mapping[str, Entry]]
 # What reading a file gave. None means that it had vanished.
 Copies = Mapping[str, Entry | Gap | None]
+
+# What stands between a name and a digest in a folder's hash, by kind and by `executable`.
+_MARKS = {kind: [f"\0{kind} {flag} ".encode() for flag in (0, 1)] for kind in get_args(tree.Kind)}
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,13 @@ def reconcile(baseline: Baseline, manifest: Manifest, copies: Copies, hidden: Hi
 
 
 def folder_entry(path: str, children: Mapping[str, Entry]) -> Entry:
+    # All the names at once: most folders are hashed again for the sake of one file.
+    names = fsencode("/".join(children)).split(b"/")
     lines = sorted(
-        b"%b\0%b %d %b" % (fsencode(name), each.kind.encode(), each.executable, each.digest)
-        for name, each in children.items()
+        [
+            name + _MARKS[each.kind][each.executable] + each.digest
+            for name, each in zip(names, children.values(), strict=False)
+        ]
     )
     digest = sha256(b"folder\0" + b"".join(lines)).digest()
     return Entry(path, "folder", sum(each.size for each in children.values()), digest)
@@ -82,7 +90,8 @@ class _Reconciler:
                 if entry.kind == "folder":
                     new[name] = self._subfolder(entry.path, entry)
         for name, entry in new.items():
-            self._compare(old.get(name), entry)
+            if entry is not (before := old.get(name)):
+                self._compare(before, entry)
             if not path and entry.kind != "folder":
                 self.delta.top[name] = entry, classify(entry, {})
         for name in sorted(old.keys() - new.keys()):
@@ -92,8 +101,7 @@ class _Reconciler:
 
     def _apply(self, listing: Listing, folder: str, children: dict[str, Entry]) -> None:
         signature = listing.signature
-        covered = children.keys() if listing.only is None else listing.only & children.keys()
-        for name in covered - listing.children.keys():
+        for name in listing.missing(children.keys()):
             if tree.join(folder, name) not in self._manifest.gaps:  # Unseen is not deleted.
                 del children[name]
         prefix = tree.join(folder, "")

@@ -75,7 +75,8 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
         _refuse_empty_mount_point(workspace, seen)
     if scope.only is not None:
         seen = seen.narrowed_to(scope.only)
-    _refuse_if_strict(ctx, [Gap(*gap) for gap in seen.gaps.items()])
+    gaps = [Gap(*gap) for gap in seen.gaps.items()]
+    _refuse_if_strict(ctx, gaps)
 
     baseline = _load_baseline(ctx, workspace, seen)
     known = _distrusting(baseline, everything=scope.rehash) if thorough else baseline
@@ -89,7 +90,6 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
 
     hidden = rules.Hidden(active_rules, seen.hidden)
     delta = reconcile.reconcile(baseline, seen, ingest.copies, hidden)
-    gaps = [Gap(*gap) for gap in seen.gaps.items()]
     gaps += (copy for copy in ingest.copies.values() if isinstance(copy, Gap))
     return Findings(
         delta=delta,
@@ -186,28 +186,24 @@ def _refuse_if_strict(ctx: Context, unreadable: list[Gap]) -> None:
 
 def _load_baseline(ctx: Context, workspace: Workspace, seen: Manifest) -> _Baseline:
     """The rows of the dirty folders and, level by level, all under the folders that are gone."""
-
-    def is_gone(folder: Entry) -> bool:
-        above = tree.parent(folder.path)
-        if above not in seen.dirty:
-            return True
-        if above not in seen.listings or folder.path in seen.gaps:
-            return False
-        listing, name = seen.listings[above], tree.name(folder.path)
-        if name in listing.children:
-            return listing.children[name].kind != "folder"
-        return listing.only is None or name in listing.only
-
     baseline: _Baseline = {}
     folders = list(seen.dirty)
     with ctx.db.read() as tx:
         while folders:
-            level = list(entries.children(tx, workspace.id, folders))
-            for entry in level:
-                folder, _, name = entry.path.rpartition("/")
-                baseline.setdefault(folder, {})[name] = entry
-            folders = [entry.path for entry in level if entry.kind == "folder" and is_gone(entry)]
+            baseline |= (level := entries.children(tx, workspace.id, folders))
+            folders = [path for each in level.items() for path in _gone_folders(seen, *each)]
     return baseline
+
+
+def _gone_folders(seen: Manifest, folder: str, children: Mapping[str, Entry]) -> list[str]:
+    gone: Collection[str] = ()
+    if folder not in seen.dirty:
+        gone = children.keys()
+    elif listing := seen.listings.get(folder):
+        replaced = {name for name, now in listing.children.items() if now.kind != "folder"}
+        gone = (replaced & children.keys()) | listing.missing(children.keys())
+    paths = (children[name].path for name in gone if children[name].kind == "folder")
+    return [path for path in paths if path not in seen.gaps]
 
 
 def _distrusting(baseline: _Baseline, *, everything: bool) -> _Baseline:
@@ -221,8 +217,10 @@ def _distrusting(baseline: _Baseline, *, everything: bool) -> _Baseline:
 
 
 def _among(baseline: _Baseline, paths: Collection[str]) -> dict[str, Entry]:
-    every = (entry for children in baseline.values() for entry in children.values())
-    return {entry.path: entry for entry in every if entry.path in paths}
+    if not baseline:
+        return {}
+    found = (baseline.get(tree.parent(path), {}).get(tree.name(path)) for path in paths)
+    return {entry.path: entry for entry in found if entry}
 
 
 def _warnings(delta: Delta, unstored: Mapping[str, str]) -> list[str]:

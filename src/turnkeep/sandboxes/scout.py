@@ -32,7 +32,7 @@ class _Scout(walker.Guide):
     def entering(self, path: str, fd: int) -> None:
         self._frames_before[path] = self.frames
 
-    def walked(self, path: str, subfolders: Collection[str], entries: int) -> None:
+    def walked(self, path: str, names: Collection[str], entries: int) -> None:
         if self._frames_before.pop(path) == self.frames:
             sys.stdout.buffer.write(b"%d %b\0" % (entries, os.fsencode(path)))
             sys.stdout.buffer.flush()

@@ -5,12 +5,14 @@ sandbox as it is. `walk` yields frames of plain data:
 
     ("root", device)
     ("folder", path, signature or None, [(name, stat, settled, link target or None), ...])
+    ("kept", path, [name, ...])
     ("gap", path, reason)
     ("hidden", path, reason)
     ("end", the number of frames before this one)
 
-A folder whose signature is the one that the request knows gets no frame. A walk that can't finish
-yields ("failed", reason) in place of "end".
+A folder whose signature is the one that the request knows gets no frame. "kept" follows a folder's
+frame with the names that are left out of it, because the guide vouched for them. A walk that can't
+finish yields ("failed", reason) in place of "end".
 """
 
 from __future__ import annotations
@@ -106,7 +108,7 @@ def descend(start: int, path: str) -> int:
 
 
 class Guide:
-    """Follows a walk, and may spare it folders. This one knows of none."""
+    """Follows a walk, and may spare it folders and files. This one knows of none."""
 
     backwards = False
 
@@ -117,8 +119,12 @@ class Guide:
     def entering(self, path: str, fd: int) -> None:
         """The folder is about to be listed."""
 
-    def walked(self, path: str, subfolders: Collection[str], entries: int) -> None:
-        """Its frames are out. It has these visible subfolders, and so many entries under it."""
+    def untouched(self, path: str, names: list[str]) -> dict[str, int]:
+        """Those of a folder's names that need no look, and how many entries are under each."""
+        return {}
+
+    def walked(self, path: str, names: Collection[str], entries: int) -> None:
+        """Its frames are out. Its visible subfolders are among `names`; `entries` are under it."""
 
 
 def walk(root: int, request: Request, guide: Guide | None = None) -> Iterator[Frame]:
@@ -152,17 +158,21 @@ class _Walk:
         prefix = path + "/" if path else ""
         if (only := self._request.only) is not None and prefix not in only:
             names = [name for name in names if prefix + name in only]
+        kept = self._guide.untouched(path, names)
         decided = self._decide(fd, prefix, names)
         hidden = {name for name, rule in decided.items() if rule.hides}
         if hidden:
             names = [name for name in names if name not in hidden]
+            kept = {name: under for name, under in kept.items() if name not in hidden}
             if self._request.explain:
                 yield from (("hidden", prefix + name, decided[name].origin) for name in hidden)
         entries_before = self._entries
-        self._check_limits(len(names))
+        self._check_limits(len(names) + sum(kept.values()))
 
         gaps: dict[str, str] = {}
-        children = _stat_all(fd, names, gaps)
+        children = _stat_all(
+            fd, [name for name in names if name not in kept] if kept else names, gaps
+        )
         others = [name for name, stat in children.items() if not S_ISREG(stat[0])]
         for name in reversed(others) if self._guide.backwards else others:
             mode = children[name][0]
@@ -179,15 +189,25 @@ class _Walk:
                 if self._request.explain:
                     yield ("hidden", prefix + name, "not a file, folder or link")
 
+        yield from self._report(fd, path, children, list(kept), gaps)
+        subfolders = [name for name in others if children.get(name) is _FOLDER_STAT]
+        self._guide.walked(path, [*subfolders, *kept], self._entries - entries_before)
+
+    def _report(
+        self, fd: int, path: str, children: dict[str, Stat], kept: list[str], gaps: dict[str, str]
+    ) -> Iterator[Frame]:
         # Version 2 of marshal depends on the values alone, not on which objects they share.
         signature = hashlib.sha256(marshal.dumps(children, 2)).hexdigest()[:32]
-        if gaps or signature != self._request.signatures.get(path):
-            listing = list(self._list(fd, children, gaps))
-            trusted = not gaps and len(listing) == len(children) and all(c[2] for c in listing)
-            yield ("folder", path, signature if trusted else None, listing)
-            yield from (("gap", prefix + name, reason) for name, reason in gaps.items())
-        subfolders = [name for name in others if children.get(name) is _FOLDER_STAT]
-        self._guide.walked(path, subfolders, self._entries - entries_before)
+        if not (gaps or kept) and signature == self._request.signatures.get(path):
+            return
+        listing = list(self._list(fd, children, gaps))
+        whole = not (gaps or kept) and len(listing) == len(children)
+        trusted = whole and all(child[2] for child in listing)
+        yield ("folder", path, signature if trusted else None, listing)
+        if kept:
+            yield ("kept", path, kept)
+        prefix = path + "/" if path else ""
+        yield from (("gap", prefix + name, reason) for name, reason in gaps.items())
 
     def _enter(
         self, parent: int, prefix: str, name: str, wanted: bool, depth: int

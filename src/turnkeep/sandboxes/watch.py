@@ -1,7 +1,8 @@
-"""One workspace's outputs under inotify, which tells a walk the folders that it may pass over.
+"""One workspace's outputs under inotify, which tells a walk what it may pass over.
 
 A folder is watched before it is listed, so each change shows either in that listing or in the next
-drain. A walk passes over a folder only if it is known here and nothing at or under it has changed.
+drain. A walk passes over a folder only if it is known here and nothing at or under it has changed,
+and over a file only if no event has named it.
 """
 
 import os
@@ -29,9 +30,11 @@ _COARSEST_STAMP_NS = 2_000_000_000
 @dataclass
 class _Folder:
     watch_id: int
-    subfolders: set[str] = field(default_factory=set)
+    subfolders: dict[str, "_Folder"] = field(default_factory=dict)
     # In it and under it.
     entries: int = 0
+    # The names to look at, and whether each was written under that name. None stands for all.
+    touched: dict[str, bool] | None = None
 
 
 class Watch(walker.Guide):
@@ -47,7 +50,7 @@ class Watch(walker.Guide):
         self._inotify = INotify()
         self._folders: dict[str, _Folder] = {}
         self._paths: dict[int, str] = {}
-        # With the folders above them.
+        # Paths of any kind, with the folders above them.
         self._changed: set[str] = set()
         self._hidden: list[str] = []
         self._trusted = self._lost_track = False
@@ -59,7 +62,7 @@ class Watch(walker.Guide):
     @property
     def changed(self) -> Collection[str] | None:
         """The known folders that the next walk will list, or None if it will be a full one."""
-        return self._changed if self._trusted else None
+        return self._changed & self._folders.keys() if self._trusted else None
 
     def distrust(self) -> None:
         """Make the next walk a full one."""
@@ -73,18 +76,24 @@ class Watch(walker.Guide):
 
     def drain(self) -> bool:
         """Take in what has happened. Returns whether the watch has kept track of it all."""
+        if self._lost_track:
+            return False
         self._drained_ns = time.time_ns()
         for watch_id, mask, _, name in self._inotify.read(timeout=0):
             if mask & _LOST_TRACK:
                 return False
             if (path := self._paths.get(watch_id)) is None:
                 continue
-            self._mark(path)
+            if name:
+                self._touch(tree.join(path, name), written=not mask & flags.MOVED_FROM)
+            else:  # The folder's own mode, say, which may close or open all that is in it.
+                self._folders[path].touched = None
+                self._touch(path)
             if mask & flags.IGNORED:
                 self._forget(path)
             elif mask & flags.ISDIR and mask & _NAME_CHANGED:
                 self._forget(tree.join(path, name))
-        return not self._lost_track
+        return True
 
     def walk(self, request: Request) -> Iterator[Frame]:
         """Afterwards `changed` is None if this walk was full, or can't be relied on."""
@@ -95,10 +104,12 @@ class Watch(walker.Guide):
         if not self._trusted:
             self._trusted, self.walked_fully_at = True, time.monotonic()
         if whole:
+            for path in self._changed & self._folders.keys():
+                self._folders[path].touched = {}
             self._changed, self._complete_until_ns = set(), self._drained_ns
         # Every capture reports these anew, and a gap can close with no event.
         for path in (*gaps, *self._hidden):
-            self._mark(path)
+            self._touch(path)
 
     def close(self) -> None:
         self._inotify.close()
@@ -119,9 +130,24 @@ class Watch(walker.Guide):
         if self.refusal or self._lost_track:
             self._folders.clear()  # So the rest of this walk passes over nothing.
 
-    def walked(self, path: str, subfolders: Collection[str], entries: int) -> None:
+    def untouched(self, path: str, names: list[str]) -> dict[str, int]:
+        if not (folder := self._folders.get(path)) or folder.touched is None:
+            return {}
+        kept = dict.fromkeys(names, 0)
+        # What was written under a name that is gone may live on under another: as a hard link, or
+        # in other case.
+        vanished = any(written and name not in kept for name, written in folder.touched.items())
+        if vanished or not self._trusted:
+            folder.touched = None
+            return {}
+        kept |= {name: each.entries for name, each in folder.subfolders.items() if name in kept}
+        for name in folder.touched:
+            kept.pop(name, None)
+        return kept
+
+    def walked(self, path: str, names: Collection[str], entries: int) -> None:
         if folder := self._folders.get(path):
-            for name in folder.subfolders.difference(subfolders):
+            for name in folder.subfolders.keys() - names:
                 self._forget(tree.join(path, name))
             folder.entries = entries
 
@@ -149,7 +175,7 @@ class Watch(walker.Guide):
             self._forget(path)  # Another folder may have been here.
             self._folders[path], self._paths[watch_id] = _Folder(watch_id), path
             if path:
-                self._folders[tree.parent(path)].subfolders.add(tree.name(path))
+                self._folders[tree.parent(path)].subfolders[tree.name(path)] = self._folders[path]
         elif self._paths[watch_id] != path:  # It has moved here since the drain.
             self._lost_track = True
 
@@ -162,17 +188,22 @@ class Watch(walker.Guide):
         except OSError:
             return True
 
-    def _mark(self, path: str) -> None:
-        while path not in self._changed:
+    def _touch(self, path: str, *, written: bool = False) -> None:
+        """Have the next walk look at `path`, and so at the folders above it."""
+        self._changed.add(path)
+        while path:
+            path, _, name = path.rpartition("/")
             self._changed.add(path)
-            path = tree.parent(path)
+            if (folder := self._folders.get(path)) and folder.touched is not None:
+                folder.touched[name] = written
+            written = False
 
     def _forget(self, path: str) -> None:
         if folder := self._folders.pop(path, None):
             for name in list(folder.subfolders):
                 self._forget(tree.join(path, name))
             if parent := self._folders.get(tree.parent(path)):
-                parent.subfolders.discard(tree.name(path))
+                parent.subfolders.pop(tree.name(path), None)
             del self._paths[folder.watch_id]
             with suppress(OSError):  # The kernel drops a deleted folder's watch itself.
                 self._inotify.rm_watch(folder.watch_id)

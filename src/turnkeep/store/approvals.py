@@ -12,6 +12,19 @@ from turnkeep.store.database import Tx
 
 Status = Literal["pending", "approved", "denied", "lapsed"]
 
+_PENDING = (
+    sa.select(approvals)
+    .filter_by(quest_id=sa.bindparam("id"), status="pending")
+    .order_by(approvals.c.created_at.desc())
+    .limit(sa.bindparam("limit"))
+)
+_LAPSE = (
+    sa.update(approvals)
+    .filter_by(quest_id=sa.bindparam("quest"), status="pending")
+    .filter_by(turn_index=sa.bindparam("index"), run_id=None)
+    .values(status="lapsed")
+)
+
 
 @dataclass(frozen=True)
 class Approval(Model):
@@ -42,14 +55,6 @@ def find(tx: Tx, approval_id: str) -> Approval | None:
     return Approval(*row) if row else None
 
 
-_PENDING = (
-    sa.select(approvals)
-    .filter_by(quest_id=sa.bindparam("id"), status="pending")
-    .order_by(approvals.c.created_at.desc())
-    .limit(sa.bindparam("limit"))
-)
-
-
 def pending(tx: Tx, quest_id: str, limit: int) -> list[Approval]:
     """Newest first."""
     return [Approval(*row) for row in tx.execute(_PENDING, {"id": quest_id, "limit": limit})]
@@ -63,5 +68,4 @@ def settle(tx: Tx, approval_id: str, status: Status) -> bool:
 
 def lapse(tx: Tx, quest_id: str, index: int) -> None:
     """Close the requests that a turn was waiting on."""
-    query = sa.update(approvals).filter_by(quest_id=quest_id, status="pending", turn_index=index)
-    tx.execute(query.filter_by(run_id=None).values(status="lapsed"))
+    tx.execute(_LAPSE, {"quest": quest_id, "index": index})

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from os import fsencode
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -31,6 +31,17 @@ class ArtifactRow(NamedTuple):
 _COLUMNS = [artifacts.c[name] for name in ArtifactRow._fields]
 _NAMED = sa.select(*_COLUMNS).where(
     artifacts.c.workspace_id == sa.bindparam("id"), artifacts.c.name.in_(sa.bindparam("names"))
+)
+_REF = sa.select(turns.c.ref).where(
+    turns.c.quest_id == sa.bindparam("quest"), turns.c.number == artifacts.c.turn_index
+)
+_SELECT = sa.select(*_COLUMNS, artifacts.c.turn_index, _REF.scalar_subquery()).where(
+    artifacts.c.workspace_id == sa.bindparam("id")
+)
+_NEWEST = (
+    _SELECT.where(artifacts.c.state == "present")
+    .order_by(artifacts.c.turn_index.desc(), artifacts.c.name.desc())
+    .limit(sa.bindparam("limit"))
 )
 _UPSERT = "ON CONFLICT (workspace_id, name) DO UPDATE SET " + ", ".join(
     f"{column.name} = excluded.{column.name}" for column in artifacts.c if not column.primary_key
@@ -79,14 +90,12 @@ def by_name(
 ) -> list[Artifact]:
     # Not `=`, for which SQLite would take the index by state, and sort all the rest.
     unwanted = ["hidden"] if deleted else ["hidden", "deleted"]
-    query = _select(workspace).where(artifacts.c.state.not_in(unwanted), artifacts.c.name > after)
+    query = _SELECT.where(artifacts.c.state.not_in(unwanted), artifacts.c.name > after)
     return _artifacts(tx, workspace, query.order_by(artifacts.c.name).limit(limit))
 
 
 def newest(tx: Tx, workspace: Workspace, limit: int) -> list[Artifact]:
-    order = (artifacts.c.turn_index.desc(), artifacts.c.name.desc())
-    query = _select(workspace).where(artifacts.c.state == "present").order_by(*order)
-    return _artifacts(tx, workspace, query.limit(limit))
+    return _artifacts(tx, workspace, _NEWEST, limit=limit)
 
 
 def by_turn(
@@ -96,7 +105,7 @@ def by_turn(
 
     No index has both directions, so a turn that the page cuts is read by itself.
     """
-    query, turn = _select(workspace).where(artifacts.c.state == state), artifacts.c.turn_index
+    query, turn = _SELECT.where(artifacts.c.state == state), artifacts.c.turn_index
 
     def of_turn(index: int, past: str) -> list[Artifact]:
         within = query.where(turn == index, artifacts.c.name > past).order_by(artifacts.c.name)
@@ -130,16 +139,6 @@ def public(workspace: Workspace, row: ArtifactRow, turn_index: int, ref: str | N
     )
 
 
-def _select(workspace: Workspace) -> sa.Select[*tuple[Any, ...]]:
-    ref = sa.select(turns.c.ref).where(
-        turns.c.quest_id == workspace.quest_id, turns.c.number == artifacts.c.turn_index
-    )
-    query = sa.select(*_COLUMNS, artifacts.c.turn_index, ref.scalar_subquery())
-    return query.where(artifacts.c.workspace_id == workspace.id)
-
-
-def _artifacts(tx: Tx, workspace: Workspace, query: sa.Select[*tuple[Any, ...]]) -> list[Artifact]:
-    return [
-        public(workspace, ArtifactRow(*row), turn_index, ref)
-        for *row, turn_index, ref in tx.execute(query)
-    ]
+def _artifacts(tx: Tx, workspace: Workspace, query: sa.Executable, **values: int) -> list[Artifact]:
+    rows = tx.execute(query, {"quest": workspace.quest_id, "id": workspace.id, **values})
+    return [public(workspace, ArtifactRow(*row), index, ref) for *row, index, ref in rows]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,6 +10,11 @@ import sqlalchemy as sa
 from turnkeep.model import Gap
 from turnkeep.store.database import Tx
 from turnkeep.store.schema import captures
+
+_ADD = sa.insert(captures)
+_OF_TURN = sa.select(captures.c.number).filter_by(
+    workspace_id=sa.bindparam("id"), turn_index=sa.bindparam("index")
+)
 
 
 def add(
@@ -23,7 +29,7 @@ def add(
 ) -> None:
     key = {"workspace_id": workspace_id, "number": number, "turn_index": turn_index}
     seen = {"gaps": [(gap.path, gap.reason) for gap in gaps], "rules": rules, "revealed": revealed}
-    tx.execute(sa.insert(captures), {**key, "at": datetime.now(UTC), **seen})
+    tx.execute(_ADD, {**key, "at": datetime.now(UTC), **seen})
 
 
 def gaps(tx: Tx, workspace_id: int, number: int) -> list[Gap]:
@@ -31,10 +37,7 @@ def gaps(tx: Tx, workspace_id: int, number: int) -> list[Gap]:
 
 
 def of_turn(tx: Tx, workspace_id: int, turn_index: int) -> list[int]:
-    query = sa.select(captures.c.number).where(
-        captures.c.workspace_id == workspace_id, captures.c.turn_index == turn_index
-    )
-    return sorted(tx.execute(query).scalars())
+    return sorted(tx.execute(_OF_TURN, {"id": workspace_id, "index": turn_index}).scalars())
 
 
 def as_of_turn(tx: Tx, workspace_id: int, turn_index: int) -> int:
@@ -62,5 +65,11 @@ def revealed(tx: Tx, workspace_id: int, number: int) -> list[str]:
 
 
 def _field(tx: Tx, workspace_id: int, number: int, column: sa.Column[Any]) -> Any:
-    key = (captures.c.workspace_id == workspace_id, captures.c.number == number)
-    return tx.execute(sa.select(column).where(*key)).scalar()
+    return tx.execute(_selecting(column), {"id": workspace_id, "number": number}).scalar()
+
+
+@cache
+def _selecting(column: sa.Column[Any]) -> sa.Executable:
+    return sa.select(column).filter_by(
+        workspace_id=sa.bindparam("id"), number=sa.bindparam("number")
+    )

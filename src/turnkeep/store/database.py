@@ -1,11 +1,12 @@
 """Connections and transactions. Most of what differs between SQLite and PostgreSQL is here."""
 
+import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence, Sized
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
@@ -13,6 +14,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from turnkeep import extras
 from turnkeep.errors import InvalidInput, LedgerBusy, LedgerUnavailable, TurnkeepError
 from turnkeep.settings import Settings
+from turnkeep.store.schema import ledger
 
 Tx: TypeAlias = sa.Connection
 T = TypeVar("T")
@@ -21,6 +23,7 @@ POSTGRES_SCHEMA = "turnkeep"
 _SQLITE_CLOCK = sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Double)
 _POSTGRES_CLOCK = sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Double)
 _ROWS_PER_INSERT = 500
+_ROWS_PER_FETCH = 2000
 
 
 class Database:
@@ -33,25 +36,26 @@ class Database:
             self._name = str(self.file)
             self._engine = _sqlite(url, settings)
             # Taking the write lock at the start lets a writer wait for it. Upgrading later can't.
-            self._begin_read, self._begin_write = "BEGIN", "BEGIN IMMEDIATE"
+            self._begin_write = "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+            self._begin_unsynced = "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"
+            self._begin_read = "BEGIN"
         else:
             self._name = url.set(drivername="postgresql", query={}).render_as_string()
             self._engine = _postgres(url)
             self._begin_read, self._begin_write = _postgres_preambles(settings)
+            self._begin_unsynced = self._begin_write
 
-    @contextmanager
-    def read(self) -> Iterator[Tx]:
+    def read(self) -> AbstractContextManager[Tx]:
         """A transaction that sees one snapshot."""
-        with self.connect() as tx, tx.begin():
-            tx.exec_driver_sql(self._begin_read)
-            yield tx
+        return self._transaction(self._begin_read)
 
-    @contextmanager
-    def write(self) -> Iterator[Tx]:
-        """A transaction that commits, durably, unless its block raises."""
-        with self.connect() as tx, tx.begin():
-            tx.exec_driver_sql(self._begin_write)
-            yield tx
+    def write(self, *, synced: bool = True) -> AbstractContextManager[Tx]:
+        """A transaction that commits, durably, unless its block raises.
+
+        Unless `synced`, SQLite leaves the commit to reach the disk with the next one that is. Only
+        a crash of the machine can undo it, so this suits what matters to living processes alone.
+        """
+        return self._transaction(self._begin_write if synced else self._begin_unsynced)
 
     @contextmanager
     def connect(self) -> Iterator[Tx]:
@@ -61,7 +65,7 @@ class Database:
         except IntegrityError:
             raise
         except DBAPIError as error:
-            raise self._explain(error) from error
+            raise self._explain(error.orig) from error
         except sa.exc.TimeoutError as error:
             raise LedgerBusy(f"Every connection to {self._name} is in use.") from error
 
@@ -69,14 +73,28 @@ class Database:
         self.closed.set()
         self._engine.dispose()
 
-    def _explain(self, error: DBAPIError) -> TurnkeepError:
-        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", "")
+    @contextmanager
+    def _transaction(self, preamble: str) -> Iterator[Tx]:
+        with self.connect() as tx, tx.begin():
+            if not self.file:
+                tx.exec_driver_sql(preamble)
+            else:
+                try:  # Straight to the driver, as a turn's end has a dozen transactions.
+                    cast(sqlite3.Connection, tx.connection.driver_connection).executescript(
+                        preamble
+                    )
+                except sqlite3.Error as error:
+                    raise self._explain(error) from error
+            yield tx
+
+    def _explain(self, error: BaseException | None) -> TurnkeepError:
+        code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", "")
         if str(code).startswith(("SQLITE_BUSY", "55P03")):
             return LedgerBusy(
                 f"The ledger is busy: another process has kept {self._name} locked for over "
                 f"{self._busy_seconds:g} s (busy_seconds). Resume or end that process."
             )
-        cause = str(error.orig).partition("\n")[0]
+        cause = str(error).partition("\n")[0]
         return LedgerUnavailable(f"Can't use the ledger's database at {self._name}: {cause}")
 
 
@@ -104,7 +122,7 @@ def _sqlite(url: sa.URL, settings: Settings) -> sa.Engine:
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
         connection.executescript(
-            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
             "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4194304;"
         )
 
@@ -145,16 +163,26 @@ def clock(tx: Tx) -> sa.ColumnElement[float]:
     return _SQLITE_CLOCK if is_sqlite(tx) else _POSTGRES_CLOCK
 
 
+def lock_ledger(tx: Tx, *, shared: bool = False) -> None:
+    """Hold the ledger's one row until the commit. On SQLite, a writer is alone already."""
+    if not is_sqlite(tx):
+        tx.execute(sa.select(ledger).with_for_update(read=shared))
+
+
 def execute_many(tx: Tx, sql: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Run `sql`, with `?` for its parameters, for each row. For bulk work, as it skips Core."""
     if rows:
         tx.exec_driver_sql(sql if is_sqlite(tx) else sql.replace("?", "%s"), list(rows))
 
 
-def fetch_all(tx: Tx, sql: str, parameters: Sequence[object]) -> Sequence[Any]:
+def fetch(tx: Tx, sql: str, parameters: Sequence[object]) -> Iterator[Any]:
     """Run `sql` as `execute_many` does. The values come back as the driver has them."""
-    sql = sql if is_sqlite(tx) else sql.replace("?", "%s")
-    return tx.exec_driver_sql(sql, tuple(parameters)).all()
+    rows = tx.exec_driver_sql(sql if is_sqlite(tx) else sql.replace("?", "%s"), tuple(parameters))
+    return chain.from_iterable(rows.partitions(_ROWS_PER_FETCH))
+
+
+def marks(values: Sized) -> str:
+    return ",".join("?" * len(values))
 
 
 def insert_many(
@@ -169,8 +197,7 @@ def insert_many(
         select, parameters = _selecting(table, group)
         # OR FAIL spares a journal for each statement. An error undoes the transaction anyway.
         tx.exec_driver_sql(f"INSERT OR FAIL {into} {select} {on_conflict}", parameters)
-    marks = ",".join("?" * len(names))
-    execute_many(tx, f"INSERT {into} VALUES ({marks}) {on_conflict}", rows[together:])
+    execute_many(tx, f"INSERT {into} VALUES ({marks(names)}) {on_conflict}", rows[together:])
 
 
 def _selecting(table: sa.Table, rows: Sequence[tuple[Any, ...]]) -> tuple[str, tuple[Any, ...]]:
@@ -186,9 +213,9 @@ def _selecting(table: sa.Table, rows: Sequence[tuple[Any, ...]]) -> tuple[str, t
             binary = isinstance(column.type, sa.LargeBinary)
             varying.append([v and bytearray(v) for v in values] if binary else values)
             terms.append(f"column{len(varying)}")
-    marks = ",".join([f"({','.join('?' * len(varying))})"] * len(rows))
+    tuples = ",".join([f"({marks(varying)})"] * len(rows))
     # Without a WHERE, an ON CONFLICT after this would be read as part of a join.
-    query = f"SELECT {', '.join(terms)} FROM (VALUES {marks}) WHERE true"
+    query = f"SELECT {', '.join(terms)} FROM (VALUES {tuples}) WHERE true"
     return query, (*shared, *chain.from_iterable(zip(*varying, strict=True)))
 
 

@@ -6,36 +6,37 @@ advancing one number.
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
 from os import fsdecode, fsencode
 from typing import Any, get_args
 
 import sqlalchemy as sa
 
 from turnkeep import tree
-from turnkeep.store.database import Tx, batches, execute_many, fetch_all, insert_many
+from turnkeep.store.database import Tx, batches, execute_many, fetch, insert_many, marks
 from turnkeep.store.schema import CURRENT, entries, signatures
 from turnkeep.tree import Entry, Transition
 
 _COLUMNS = [entries.c[name] for name in Entry._fields]
 _CURRENT_ROW = f"workspace_id = ? AND until = {CURRENT} AND folder = ? AND name = ?"
-_CHILDREN = sa.select(*_COLUMNS).where(
-    entries.c.workspace_id == sa.bindparam("id"),
-    entries.c.until == CURRENT,
-    entries.c.folder.in_(sa.bindparam("keys")),
+_CHILDREN = (
+    f"SELECT {', '.join(Entry._fields)} FROM entries WHERE workspace_id = ? AND until = {CURRENT}"
 )
 _VERSIONS_AT_ONCE = 50
-_ROWS_AT_ONCE = 2000
 _WORDS = {word: word for word in (*get_args(tree.Kind), *get_args(tree.Content))}
 
 
-def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> Iterator[Entry]:
-    """The current entries directly in `folders`. Only for the slot's holder, with none staged."""
+def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> dict[str, dict[str, Entry]]:
+    """The current entries of `folders`, by name. Only for the slot's holder, with none staged."""
+    found: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
     for keys in batches([_folder_key(folder) for folder in folders]):
-        rows = tx.execute(_CHILDREN, {"id": workspace_id, "keys": keys})
-        yield from map(_entry, chain.from_iterable(rows.partitions(_ROWS_AT_ONCE)))
+        rows = fetch(tx, f"{_CHILDREN} AND folder IN ({marks(keys)})", [workspace_id, *keys])
+        for entry in map(_entry, rows):
+            folder, _, name = entry.path.rpartition("/")
+            found[folder][name] = entry
+    return dict(found)
 
 
 def at(tx: Tx, workspace_id: int, path: str, capture: int) -> Entry | None:
@@ -143,13 +144,11 @@ def load_signatures(
     """Those of `folders`, or all."""
     sql = "SELECT path, signature FROM signatures WHERE workspace_id = ?"
     if folders is None:
-        return {fsdecode(path): signed for path, signed in fetch_all(tx, sql, [workspace_id])}
+        return {fsdecode(path): signed for path, signed in fetch(tx, sql, [workspace_id])}
     return {
         fsdecode(path): signed
         for keys in batches([_folder_key(folder) for folder in folders])
-        for path, signed in fetch_all(
-            tx, f"{sql} AND folder IN ({','.join('?' * len(keys))})", [workspace_id, *keys]
-        )
+        for path, signed in fetch(tx, f"{sql} AND folder IN ({marks(keys)})", [workspace_id, *keys])
     }
 
 
@@ -210,8 +209,15 @@ def _rows(workspace_id: int, capture: int, new: Iterable[Entry]) -> Iterator[tup
 
 def _entry(row: Sequence[Any]) -> Entry:
     path, kind, size, digest, executable, target, content, unstable, stamp = row[:9]
-    path = path.decode() if path.isascii() else fsdecode(path)
-    target = target and fsdecode(target)
-    # The driver makes new strings for each row.
-    kind, content = _WORDS[kind], _WORDS[content]
-    return Entry(path, kind, size, digest, executable, target, content, unstable, stamp)
+    fields = (
+        path.decode() if path.isascii() else fsdecode(path),
+        _WORDS[kind],  # The driver makes new strings for each row.
+        size,
+        digest,
+        bool(executable),
+        target and fsdecode(target),
+        _WORDS[content],
+        bool(unstable),
+        stamp,
+    )
+    return tuple.__new__(Entry, fields)  # Twice as quick as calling Entry.

@@ -16,6 +16,7 @@ from turnkeep.store.schema import events
 Draft = tuple[str, Mapping[str, Any]]
 
 _PAGE_EVENTS = 500
+_ADD = sa.insert(events)
 
 
 def append(tx: Tx, quest_id: str, drafts: Sequence[Draft], *, output_of: int | None = None) -> int:
@@ -26,7 +27,7 @@ def append(tx: Tx, quest_id: str, drafts: Sequence[Draft], *, output_of: int | N
         {**shared, "seq": seq, "type": type_, "data": data}
         for seq, (type_, data) in enumerate(drafts, start=last - len(drafts) + 1)
     ]
-    tx.execute(sa.insert(events), rows)
+    tx.execute(_ADD, rows)
     return last
 
 

@@ -25,6 +25,12 @@ _STALE = (
     .order_by(evidence.c.record.desc())
     .limit(sa.bindparam("limit"))
 )
+_PLACES = sa.select(evidence.c.place).where(evidence.c.workspace_id == sa.bindparam("id"))
+_ANY = _PLACES.limit(1)
+_WAITING = sa.and_(
+    evidence.c.workspace_id == sa.bindparam("id"), evidence.c.unchecked_since <= sa.bindparam("seq")
+)
+_UNCHECKED = sa.select(evidence.c.path).where(_WAITING)
 
 
 def add(tx: Tx, workspace: Workspace, record: int, seq: int, files: Sequence[Entry]) -> None:
@@ -68,22 +74,20 @@ def retire(tx: Tx, record: int) -> None:
 
 
 def cited_among(tx: Tx, workspace_id: int, paths: Iterable[str]) -> set[str]:
-    query = sa.select(evidence.c.place).where(evidence.c.workspace_id == workspace_id)
-    if not tx.execute(query.limit(1)).first():
+    if not tx.execute(_ANY, {"id": workspace_id}).first():
         return set()
     by_place = {_place(path): path for path in paths}
     cited: set[str] = set()
     for batch in batches(list(by_place)):
         # EXISTS stops at a path's first citation, where DISTINCT would read them all.
         places = sa.values(sa.column("place", sa.LargeBinary)).data([(p,) for p in batch]).cte("p")
-        found = sa.select(places).where(query.where(evidence.c.place == places.c.place).exists())
-        cited.update(by_place[place] for place in tx.execute(found).scalars())
+        found = sa.select(places).where(_PLACES.where(evidence.c.place == places.c.place).exists())
+        cited.update(by_place[place] for place in tx.execute(found, {"id": workspace_id}).scalars())
     return cited
 
 
 def unchecked(tx: Tx, workspace_id: int, seq: int) -> set[str]:
-    query = sa.select(evidence.c.path).where(*_waiting(workspace_id, seq))
-    return set(tx.execute(query).scalars())
+    return set(tx.execute(_UNCHECKED, {"id": workspace_id, "seq": seq}).scalars())
 
 
 def check(tx: Tx, workspace_id: int, seq: int, digests: Mapping[str, bytes | None]) -> None:
@@ -91,7 +95,7 @@ def check(tx: Tx, workspace_id: int, seq: int, digests: Mapping[str, bytes | Non
     for path, digest in digests.items():
         here = evidence.c.place == _place(path)
         checked = sa.update(evidence).values(unchecked_since=None)
-        tx.execute(checked.where(here, *_waiting(workspace_id, seq)))
+        tx.execute(checked.where(here, _WAITING), {"id": workspace_id, "seq": seq})
         _judge(tx, workspace_id, path, digest, unchecked_since=None)
 
 
@@ -106,10 +110,6 @@ def _judge(
     fresh, same = evidence.c.stale == sa.false(), evidence.c.digest == (digest or b"")
     tx.execute(update.where(fresh, ~same).values(stale=True))
     tx.execute(update.where(evidence.c.stale == sa.true(), same).values(stale=False))
-
-
-def _waiting(workspace_id: int, seq: int) -> tuple[sa.ColumnElement[bool], ...]:
-    return evidence.c.workspace_id == workspace_id, evidence.c.unchecked_since <= seq
 
 
 def _place(path: str) -> bytes:

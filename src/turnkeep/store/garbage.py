@@ -10,9 +10,9 @@ import sqlalchemy as sa
 
 from turnkeep.processes import Process
 from turnkeep.store import holdings, locations
-from turnkeep.store.database import Database, Tx, batches, clock
+from turnkeep.store.database import Database, Tx, batches, clock, lock_ledger
 from turnkeep.store.objects import Objects
-from turnkeep.store.schema import chunks, leases, ledger, objects, packs
+from turnkeep.store.schema import chunks, leases, objects, packs
 from turnkeep.store.writer import PACK_BYTES, QUEUE_BYTES, Pack
 
 
@@ -29,7 +29,7 @@ def collect(db: Database, store: Objects) -> None:
 
 
 def lock(tx: Tx) -> None:
-    tx.execute(sa.select(ledger).with_for_update())
+    lock_ledger(tx)
 
 
 def remove(tx: Tx, digests: Collection[bytes]) -> None:

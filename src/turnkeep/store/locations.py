@@ -1,6 +1,7 @@
 """The object store's index: which bytes are in which pack, and who is still writing."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,15 +14,20 @@ from turnkeep.store.database import (
     batches,
     clock,
     execute_many,
-    fetch_all,
+    fetch,
     insert_many,
+    lock_ledger,
+    marks,
 )
-from turnkeep.store.schema import chunks, leases, ledger, objects, packs
+from turnkeep.store.schema import chunks, leases, objects, packs
 
 LEASE_SECONDS = 3600
 
 _REPLACE = ", ".join(f"{name} = excluded.{name}" for name in objects.columns.keys()[1:])
 _MEND = f"ON CONFLICT (digest) DO UPDATE SET {_REPLACE} WHERE objects.damaged"
+_ANY_SOUND = sa.select(objects.c.size).where(~objects.c.damaged).limit(1)
+_ADD_PACK = sa.insert(packs).returning(packs.c.id)
+_DROP_LEASE = sa.delete(leases).where(leases.c.id == sa.bindparam("id"))
 
 
 class Span(NamedTuple):
@@ -47,16 +53,15 @@ def known(tx: Tx, digests: Iterable[bytes]) -> set[bytes]:
 def require(tx: Tx, digests: Collection[bytes]) -> None:
     """Make sure that objects are there, and stay there until rows that name them are committed."""
     if distinct := set(digests):
-        tx.execute(sa.select(ledger).with_for_update(read=True))
+        lock_ledger(tx, shared=True)
         if sum(_of_sound(tx, "count(*)", distinct)) < len(distinct):
             raise ObjectsCollected("Objects were removed while they were being reused.")
 
 
 def _of_sound(tx: Tx, selected: str, digests: Iterable[bytes]) -> Iterator[Any]:
     for batch in batches(sorted(digests)):
-        marks = ",".join("?" * len(batch))
-        sql = f"SELECT {selected} FROM objects WHERE digest IN ({marks}) AND NOT damaged"
-        yield from (row[0] for row in fetch_all(tx, sql, list(map(bytearray, batch))))
+        sql = f"SELECT {selected} FROM objects WHERE digest IN ({marks(batch)}) AND NOT damaged"
+        yield from (row[0] for row in fetch(tx, sql, list(map(bytearray, batch))))
 
 
 def locate(tx: Tx, digests: Iterable[bytes]) -> dict[bytes, Location]:
@@ -100,14 +105,12 @@ def chunks_of(tx: Tx, digest: bytes) -> list[bytes]:
 
 
 def any_sound(tx: Tx) -> bool:
-    return (
-        tx.execute(sa.select(objects.c.size).where(~objects.c.damaged).limit(1)).first() is not None
-    )
+    return tx.execute(_ANY_SOUND).first() is not None
 
 
 def mark_damaged(tx: Tx, digests: Collection[bytes]) -> None:
     """Mark these objects, and no others."""
-    tx.execute(sa.select(ledger).with_for_update())
+    lock_ledger(tx)
     tx.execute(sa.update(objects).where(objects.c.damaged).values(damaged=False))
     for batch in batches(list(digests)):
         tx.execute(sa.update(objects).where(objects.c.digest.in_(batch)).values(damaged=True))
@@ -115,7 +118,7 @@ def mark_damaged(tx: Tx, digests: Collection[bytes]) -> None:
 
 def add_pack(tx: Tx, name: str, size: int, object_count: int) -> int:
     values = {"name": name, "size": size, "object_count": object_count}
-    return int(tx.execute(sa.insert(packs).returning(packs.c.id), values).scalar_one())
+    return int(tx.execute(_ADD_PACK, values).scalar_one())
 
 
 def add_objects(tx: Tx, lease: int, pack_id: int, spans: Mapping[bytes, Span]) -> None:
@@ -147,16 +150,25 @@ def add_chunked(tx: Tx, lease: int, digest: bytes, size: int, parts: Sequence[by
 
 
 def take_lease(tx: Tx) -> int:
-    query = sa.insert(leases).values(holder=Process.local(), expires_at=clock(tx) + LEASE_SECONDS)
-    return int(tx.execute(query.returning(leases.c.id)).scalar_one())
+    return int(tx.execute(_taking(clock(tx)), {"holder": Process.local()}).scalar_one())
 
 
 def renew_lease(tx: Tx, lease: int) -> None:
-    tx.execute(sa.select(ledger).with_for_update(read=True))
-    query = sa.update(leases).where(leases.c.id == lease)
-    if not tx.execute(query.values(expires_at=clock(tx) + LEASE_SECONDS)).rowcount:
+    lock_ledger(tx, shared=True)
+    if not tx.execute(_renewing(clock(tx)), {"lease": lease}).rowcount:
         raise ObjectsCollected("The writer stalled for so long that its objects were removed.")
 
 
 def drop_lease(tx: Tx, lease: int) -> None:
-    tx.execute(sa.delete(leases).where(leases.c.id == lease))
+    tx.execute(_DROP_LEASE, {"id": lease})
+
+
+@cache
+def _taking(now: sa.ColumnElement[float]) -> sa.Executable:
+    return sa.insert(leases).values(expires_at=now + LEASE_SECONDS).returning(leases.c.id)
+
+
+@cache
+def _renewing(now: sa.ColumnElement[float]) -> sa.Executable:
+    ours = leases.c.id == sa.bindparam("lease")
+    return sa.update(leases).where(ours).values(expires_at=now + LEASE_SECONDS)

@@ -45,10 +45,11 @@ def pack_store(settings: Settings, ledger_id: str) -> PackStore:
 
 def are_elsewhere(db: Database, packs: PackStore) -> bool:
     """Whether the rows name objects, and nothing was ever put in this store."""
-    # The rows first: the store exists before a row names it, and never stops existing.
+    if packs.exists():
+        return False
     with db.read() as tx:
         expected = locations.any_sound(tx)
-    return not packs.exists() and expected
+    return expected and not packs.exists()  # Another process may have made both just now.
 
 
 def objects_folder(settings: Settings) -> Path:

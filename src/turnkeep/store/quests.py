@@ -8,8 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
-from turnkeep.store.database import Tx, batches
-from turnkeep.store.schema import ledger, quests
+from turnkeep.store.database import Tx, batches, lock_ledger
+from turnkeep.store.schema import quests
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ _ADVANCE = {
 
 def lock_names(tx: Tx) -> None:
     """Keep others from making or moving a quest or workspace until this transaction ends."""
-    tx.execute(sa.select(ledger).with_for_update())
+    lock_ledger(tx)
 
 
 def add(tx: Tx, quest_id: str, *, name: str, goal: str | None, host: str, root: str | None) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -152,6 +153,7 @@ def is_interrupted(tx: Tx, quest_id: str, index: int) -> bool:
     return bool(tx.execute(query).scalar() == "asked")
 
 
+@lru_cache(maxsize=16)  # Each summary asks for the same page.
 def _page(
     query: sa.Select[*tuple[Any, ...]], limit: int | None, before: int | None
 ) -> sa.Executable:

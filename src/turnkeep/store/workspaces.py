@@ -44,6 +44,7 @@ class Workspace:
 
 _SELECT = sa.select(*(workspaces.c[each.name] for each in fields(Workspace)))
 _BY_ID = _SELECT.where(workspaces.c.id == sa.bindparam("id"))
+_RULES = sa.select(workspaces.c.rules).where(workspaces.c.id == sa.bindparam("id"))
 _UPDATE = sa.update(workspaces).where(workspaces.c.id == sa.bindparam("workspace"))
 _OF_QUEST = _SELECT.where(workspaces.c.quest_id == sa.bindparam("id")).order_by(workspaces.c.id)
 _ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).where(
@@ -109,8 +110,7 @@ def set_due(tx: Tx, workspace_id: int, seconds: float | None) -> None:
 
 
 def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:
-    query = sa.select(workspaces.c.rules).where(workspaces.c.id == workspace_id)
-    found: dict[str, Any] | None = tx.execute(query).scalar()
+    found: dict[str, Any] | None = tx.execute(_RULES, {"id": workspace_id}).scalar()
     return found
 
 

@@ -90,8 +90,9 @@ class _Background:
 class ObjectWriter:
     """Stores objects under a lease, which protects them until the `with` block ends.
 
-    An object is durable only after `flush`. The transaction that then names it in a row must call
-    `locations.require`, since an object that was already in the store is not under our lease.
+    An object is in the store only after `flush`. The transaction that then names it in a row must
+    call `locations.require`, since an object that was already in the store is not under our lease.
+    That commit also takes the writer's own to the disk: until then, nothing depends on them.
     """
 
     def __init__(self, db: Database, packs: PackStore) -> None:
@@ -119,7 +120,7 @@ class ObjectWriter:
         self._sealer.close()
         if self._lease is not None:
             # A lease that stays behind only delays the removal of garbage.
-            with suppress(LedgerUnavailable), self._db.write() as tx:
+            with suppress(LedgerUnavailable), self._db.write(synced=False) as tx:
                 locations.drop_lease(tx, self._lease)
 
     @property
@@ -148,7 +149,7 @@ class ObjectWriter:
             self._seal(self._take_pack())
         for digest, (size, parts) in self._chunked.items():
             lease = self._leased()
-            with self._db.write() as tx:
+            with self._db.write(synced=False) as tx:
                 locations.add_chunked(tx, lease, digest, size, parts)
         self._chunked = {}
 
@@ -202,13 +203,13 @@ class ObjectWriter:
         lease = self._leased()
         name = f"{lease}-{secrets.token_hex(8)}.pack"
         self._packs.put(name, pack.data)
-        with self._db.write() as tx:
+        with self._db.write(synced=False) as tx:
             locations.renew_lease(tx, lease)
             yield tx, locations.add_pack(tx, name, len(pack.data), len(pack.spans))
 
     def _leased(self) -> int:
         if self._lease is None:
-            with self._db.write() as tx:
+            with self._db.write(synced=False) as tx:
                 self._lease = locations.take_lease(tx)
         return self._lease
 

@@ -18,7 +18,7 @@ from turnkeep.turns.slot import Slot
 log = logging.getLogger("turnkeep")
 
 ATTEMPTS = 3
-_NEVER = 2**31 - 1
+_RARELY = (50_000, 1000, 2**31 - 1)
 
 
 def capture(
@@ -53,7 +53,7 @@ def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS)
     with slot.fenced() as tx:
         workspace = workspaces.get(tx, slot.workspace.id)
         entries.discard_staged(tx, workspace.id, workspace.last_capture)
-    with _without_full_collections(), ctx.objects.writer() as writer:
+    with _with_few_collections(), ctx.objects.writer() as writer:
         try:
             with ctx.watches.drained(workspace, slot.token) as watch:
                 findings = survey(ctx, workspace, replace(scope, watch=watch), writer)
@@ -72,17 +72,16 @@ def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS)
 
 
 @contextmanager
-def _without_full_collections() -> Iterator[None]:
-    """Python would search a large capture's rows for cycles again and again, and find none."""
-    young, middle, old = gc.get_threshold()
-    if old == _NEVER:  # Another thread's capture will put it back.
+def _with_few_collections() -> Iterator[None]:
+    """Python would search a capture's rows for cycles again and again, and find none."""
+    if (usual := gc.get_threshold()) == _RARELY:  # Another thread's capture will put it back.
         yield
         return
-    gc.set_threshold(young, middle, _NEVER)
+    gc.set_threshold(*_RARELY)
     try:
         yield
     finally:
-        gc.set_threshold(*gc.get_threshold()[:2], old)
+        gc.set_threshold(*usual)
 
 
 def _record_failure(slot: Slot, credit: Credit, reason: str) -> None:

@@ -110,7 +110,7 @@ class Slot:
         slots.set_capturing(tx, self.workspace.id, self.token, capturing)
 
     def _give_back(self) -> None:
-        with self.ctx.db.write() as tx:
+        with self.ctx.db.write(synced=False) as tx:  # The slot of a dead holder is free anyway.
             slots.release(tx, self.workspace.id, self.token)
 
     def _keep_giving_back(self) -> None:
