@@ -138,6 +138,6 @@ def idle_quests(database):
 
 def add_idle_quest(tx, key):
     quests.add(tx, key, name=key, goal=None, host="", root=None)
-    at = workspaces.Location(f"docker://{key}/work", "/work", ("", key))
+    at = workspaces.Site(f"docker://{key}/work", "/work", ("", key))
     workspace = workspaces.add(tx, key, name="main", at=at, outputs="")
     turns.add(tx, workspace, "agent", outcome="success", capture="complete")

@@ -31,6 +31,13 @@ class NotFound(TurnkeepError, LookupError):
     """No such quest, workspace, turn or path."""
 
 
+class QuestRemoved(NotFound):
+    """The quest was removed while it was open."""
+
+    def __str__(self) -> str:
+        return "The quest has been removed from the ledger."
+
+
 class SlotBusy(TurnkeepError):
     """Another turn holds the workspace's slot."""
 

@@ -8,7 +8,7 @@ from turnkeep.ledger import Ledger
 from turnkeep.quest import Quest
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns.held import HeldTurn
-from turnkeep.turns.state import OpenTurn
+from turnkeep.turns.open_turn import OpenTurn
 
 
 def context_of(opened: Ledger | Quest) -> Context:

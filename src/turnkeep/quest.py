@@ -33,7 +33,7 @@ from turnkeep.store.workspaces import MAIN, Workspace
 from turnkeep.tree import AnyPath
 from turnkeep.turns import life
 from turnkeep.turns.held import HeldTurn
-from turnkeep.turns.state import Brief, Ending, parse_outcome
+from turnkeep.turns.open_turn import Brief, Ending, parse_outcome
 
 
 class Quest:

@@ -14,6 +14,8 @@ AnyPath = str | bytes | os.PathLike[str]
 Kind = Literal["file", "link", "folder"]
 # "listed" was never stored; "thinned" and "forgotten" were, until `gc` or `forget`.
 Content = Literal["stored", "listed", "thinned", "forgotten"]
+# What a restore or an export goes around. Thinned content stops them instead.
+KEPT_OUT: tuple[Content, ...] = ("listed", "forgotten")
 
 
 class Entry(NamedTuple):

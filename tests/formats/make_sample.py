@@ -55,7 +55,7 @@ def fill(ledger, root):
 
     with ledger._ctx.db.write() as tx:
         quests.update(tx, quest.id, root=ROOT)
-        workspaces.move(tx, quest._workspace_id, workspaces.Location.local("", Path(ROOT)))
+        workspaces.move(tx, quest._workspace_id, workspaces.Site.local("", Path(ROOT)))
         workspaces.update(tx, quest._workspace_id, device=None)
 
 

@@ -110,6 +110,14 @@ def test_an_export_is_byte_for_byte_with_the_workspace_gone(quest, two_turns, ro
 
 
 @on_sqlite
+def test_an_empty_folder_is_filled_and_not_replaced(quest, two_turns, tmp_path):
+    (private := tmp_path / "private").mkdir(0o700)
+    before = private.stat()
+    quest.export(private)
+    assert tree_of(private) == two_turns[-1]
+    assert (private.stat().st_ino, private.stat().st_mode) == (before.st_ino, before.st_mode)
+
+
 def test_a_zip_is_streamed_with_any_name(quest, two_turns, turnkeep, tmp_path):
     turnkeep("export", tmp_path / "out.zip")
     for source in (tmp_path / "out.zip", io.BytesIO(turnkeep("export", "-").stdout)):

@@ -196,6 +196,27 @@ def test_forgotten_content_stays_out_until_that_is_lifted(quest, root, store):
     assert quest.read(".env") == quest.read("copied after") == large
 
 
+@pytest.mark.parametrize("how", ["lifted", "removed"])
+def test_other_quests_follow_a_forget_and_its_end(quest, ledger, root, tmp_path, settled, how):
+    (tmp_path / "other").mkdir()
+    other = ledger.quest(tmp_path / "other")
+    for each in (quest, other):
+        turn_writing(each, {"key": noise("key", 100_000)})
+
+    quest.forget("key")
+    assert other.status().stored_bytes == 0
+    quest.lift_forget("key") if how == "lifted" else ledger.remove(quest.name)
+
+    turn = turn_writing(other, {"new": "n"})
+    assert other.read("key") == noise("key", 100_000)
+    stored_again = other.get_turn(turn.index - 1)
+    assert (stored_again.kind, changes(stored_again), stored_again.change_counts) == (
+        "external",
+        {},
+        {},
+    )
+
+
 @on_every_store
 def test_forget_fails_while_the_bytes_may_remain(quest, ledger, root, store):
     turn_writing(quest, {"other": noise(1, 500_000), "key": SECRET})

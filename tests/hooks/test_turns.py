@@ -168,6 +168,23 @@ def test_two_conversations_are_both_recorded_and_uncertain(quest, hook, root):
     ]
     assert [turn.uncertain for turn in quest.turns()] == [f"it overlapped turn {n}" for n in (1, 2)]
     assert quest.read("c.md", turn=2) == b"x"
+
+
+def test_a_turn_can_be_undone_over_what_another_changed_in_the_middle_of_it(quest, hook, root):
+    hook("UserPromptSubmit", prompt="One")
+    write(root, {"made/a.md": "one's"})
+    hook("UserPromptSubmit", "two", prompt="Two")
+    write(root, {"made/a.md": "two's", "made/b.md": "two's"})
+    hook("Stop", "two")
+    write(root, {"c.md": "one's"})
+    hook("Stop")
+
+    undone = quest.undo(1, force=True)
+    assert [(each.path, each.change) for each in undone.changes] == [
+        ("c.md", "deleted"),
+        ("made/a.md", "deleted"),
+    ]
+    assert (root / "made/b.md").read_text() == "two's"
     with pytest.raises(Refused, match="overlapped"):
         quest.undo(1)
 

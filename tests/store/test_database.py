@@ -39,6 +39,16 @@ def test_the_home_is_private(ledger, home):
     assert home.stat().st_mode & 0o777 == 0o700
 
 
+def test_an_unsynced_commit_does_not_loosen_the_next(home):
+    def synchronous(**how):
+        with ledger._ctx.db.write(**how) as tx:
+            return tx.exec_driver_sql("PRAGMA synchronous").scalar()
+
+    normal, full = 1, 2
+    with Ledger() as ledger:
+        assert [synchronous(), synchronous(synced=False), synchronous()] == [full, normal, full]
+
+
 def test_a_file_that_is_no_database_is_named_and_left_alone(home):
     home.mkdir()
     (home / "ledger.db").write_text("not a database" * 100)

@@ -10,9 +10,10 @@ import pytest
 from tests.support.files import artifact, changes, turn_writing, versions, write
 from tests.support.programs import wait_for
 from tests.support.stores import on_sqlite
-from turnkeep import InvalidInput, Outcome, SlotBusy
+from turnkeep import InvalidInput, LedgerUnavailable, Outcome, SlotBusy
 from turnkeep.store import events
 from turnkeep.store.packs import PackFolder
+from turnkeep.turns import output
 
 RAISED = [
     (None, "success"),
@@ -238,3 +239,20 @@ def test_20_threads_on_one_ledger_get_every_number_once(quest, seldom_polled):
     assert all(quest.read("shared.md", turn=turn.index) == turn.ref.encode() for turn in turns)
     assert versions(quest) == {"shared.md": 20}
     assert [event.seq for event in quest.events()] == list(range(1, 61))
+
+
+def test_output_outlives_a_brief_loss_of_the_database(quest, monkeypatch):
+    tried = threading.Event()
+
+    def unavailable(*_):
+        tried.set()
+        raise LedgerUnavailable("It is restarting.")
+
+    with quest.turn() as turn:
+        with monkeypatch.context() as outage:
+            outage.setattr(output, "append", unavailable)
+            turn.output("before ")
+            assert tried.wait(10)
+        turn.output("after")
+    said = [event.data["text"] for event in quest.events() if event.type == "agent_output"]
+    assert "".join(said) == "before after"

@@ -9,8 +9,8 @@ from acp import schema
 
 from turnkeep import names
 from turnkeep.agents.session import Action, Request
-from turnkeep.turns.life import best_effort
-from turnkeep.turns.state import MAX_TEXT_LENGTH, OpenTurn
+from turnkeep.turns.effort import best_effort
+from turnkeep.turns.open_turn import MAX_TEXT_LENGTH, OpenTurn
 
 _CALL_FIELDS = {"kind", "name", "title", "raw_input", "content"}
 

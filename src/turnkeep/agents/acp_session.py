@@ -24,7 +24,7 @@ from turnkeep.agents.session import Complaints, Request
 from turnkeep.journal import summary
 from turnkeep.model import Outcome
 from turnkeep.settings import Agent
-from turnkeep.turns.state import Ending, OpenTurn
+from turnkeep.turns.open_turn import Ending, OpenTurn
 from turnkeep.units import MIB
 
 log = logging.getLogger("turnkeep")

@@ -13,7 +13,7 @@ from turnkeep.journal import summary
 from turnkeep.store import approvals, events, runs
 from turnkeep.store.approvals import Approval
 from turnkeep.store.database import Tx
-from turnkeep.turns.state import MAX_TEXT_LENGTH, OpenTurn
+from turnkeep.turns.open_turn import MAX_TEXT_LENGTH, OpenTurn
 
 _POLL_SECONDS = 0.1
 

@@ -15,7 +15,7 @@ from turnkeep.errors import SandboxUnavailable
 from turnkeep.internals import open_turn_of
 from turnkeep.model import Outcome
 from turnkeep.turns.held import HeldTurn
-from turnkeep.turns.state import Ending, OpenTurn
+from turnkeep.turns.open_turn import Ending, OpenTurn
 
 _DEADLINE = Ending(Outcome.DEADLINE, exit_code=124)
 _ASKED = Ending(Outcome.INTERRUPTED, error="It was stopped through the server.", exit_code=130)

@@ -10,7 +10,7 @@ from turnkeep.agents.session import Request, Session
 from turnkeep.errors import SandboxUnavailable
 from turnkeep.model import Outcome
 from turnkeep.settings import Agent
-from turnkeep.turns.state import Ending, OpenTurn
+from turnkeep.turns.open_turn import Ending, OpenTurn
 
 POLL_SECONDS = 0.1
 # After any other ending, the agent is not trusted to have stopped its work.

@@ -19,8 +19,8 @@ from turnkeep.store import conversations
 from turnkeep.store.conversations import Conversation
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import life
+from turnkeep.turns.open_turn import Brief, OpenTurn
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Brief, OpenTurn
 
 log = logging.getLogger("turnkeep")
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from turnkeep.context import Context
 from turnkeep.errors import Refused, TurnkeepError
 from turnkeep.store import turns
-from turnkeep.turns.state import OpenTurn
+from turnkeep.turns.open_turn import OpenTurn
 
 
 def ask(ctx: Context, quest_id: str, index: int) -> None:

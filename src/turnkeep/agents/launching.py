@@ -16,7 +16,7 @@ from turnkeep.errors import CaptureFailed, SandboxUnavailable, TurnkeepError
 from turnkeep.journal import scopes
 from turnkeep.processes import Process
 from turnkeep.store import turns
-from turnkeep.turns.state import OpenTurn
+from turnkeep.turns.open_turn import OpenTurn
 
 log = logging.getLogger("turnkeep")
 

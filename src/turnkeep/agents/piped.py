@@ -12,7 +12,7 @@ from turnkeep.agents.launching import Launch, Launched, launch
 from turnkeep.agents.session import Complaints, Request, text_from
 from turnkeep.journal import summary
 from turnkeep.model import Outcome
-from turnkeep.turns.state import MAX_TEXT_LENGTH, Ending, OpenTurn
+from turnkeep.turns.open_turn import MAX_TEXT_LENGTH, Ending, OpenTurn
 
 
 class PipedSession:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import IO, Protocol
 
 from turnkeep import names
-from turnkeep.turns.state import Ending, OpenTurn
+from turnkeep.turns.open_turn import Ending, OpenTurn
 
 
 @dataclass(frozen=True)

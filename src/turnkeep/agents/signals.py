@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from turnkeep.model import Outcome
 from turnkeep.processes import stop_signals
-from turnkeep.turns.state import Ending
+from turnkeep.turns.open_turn import Ending
 
 CTRL_C = Ending(Outcome.INTERRUPTED, exit_code=130)
 _ENDINGS: dict[int, Ending] = {

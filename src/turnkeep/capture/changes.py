@@ -32,7 +32,8 @@ def pair_up(transitions: Iterable[Transition]) -> Iterator[Pair]:
         before = None if hidden or not before or before.kind == "folder" else before
         after = None if not after or after.kind == "folder" else after
         if before and after:
-            yield before, after
+            if not after.same_as(before):  # Or else the same bytes were only stored again.
+                yield before, after
         elif before:
             gone.append(before)
         elif after:

@@ -19,7 +19,7 @@ from turnkeep.model import Outcome
 from turnkeep.processes import stop_signals
 from turnkeep.quest import Quest
 from turnkeep.store import approvals, quests
-from turnkeep.turns.state import Ending
+from turnkeep.turns.open_turn import Ending
 
 _POLL_SECONDS = 0.05
 _EXIT_CODES: dict[Outcome | None, int] = {

@@ -1,4 +1,4 @@
-"""The outputs as of a turn, as a new folder or a zip. It appears whole or not at all."""
+"""The outputs as of a turn, as a folder or a zip. Nothing appears until all of it is written."""
 
 import io
 import os
@@ -24,7 +24,6 @@ from turnkeep.tree import Entry
 from turnkeep.units import KIB, MIB
 
 _Contents = Iterable[tuple[Entry, BinaryIO | None]]
-_NOT_HELD = ("listed", "forgotten")
 
 
 def export(
@@ -73,16 +72,18 @@ def _select(
         gaps = [gap for gap in gaps if gap.path in route or tree.within(gap.path, paths)]
         if absent := set(paths) - {"", *(each.path for each in every)}:
             raise NotFound(f"The outputs had no {names.some(sorted(absent))} then.")
-    contents = reading.open_entries(ctx, [e for e in every if e.content not in _NOT_HELD])
-    unheld = [Gap(each.path, "not stored") for each in every if each.content in _NOT_HELD]
+    contents = reading.open_entries(ctx, [e for e in every if e.content not in tree.KEPT_OUT])
+    unheld = [Gap(each.path, "not stored") for each in every if each.content in tree.KEPT_OUT]
     return contents, gaps + unheld
 
 
 def _write_new(path: Path, contents: _Contents) -> None:
     as_zip = path.suffix.lower() == ".zip"
-    temporary = path.parent / f".turnkeep-{secrets.token_hex(8)}.tmp"
+    # An empty folder is filled and not replaced: it may be a mount point, or where a shell stands.
+    exists = os.path.lexists(path)
+    temporary = (path if exists else path.parent) / f".turnkeep-{secrets.token_hex(8)}.tmp"
     try:
-        if os.path.lexists(path) and (as_zip or not path.is_dir() or any(path.iterdir())):
+        if exists and (as_zip or not path.is_dir() or any(path.iterdir())):
             raise InvalidInput(f"{path} already exists. Name a new folder or zip.")
         path.parent.mkdir(parents=True, exist_ok=True)
         if as_zip:
@@ -90,7 +91,11 @@ def _write_new(path: Path, contents: _Contents) -> None:
                 _zip(file, contents)
         else:
             _fill(temporary, contents)
-        temporary.rename(path)
+        if exists:
+            for child in list(temporary.iterdir()):
+                child.rename(path / child.name)
+        else:
+            temporary.rename(path)
     except OSError as error:
         raise TurnkeepError(f"Can't export to {path}: {error.strerror}.") from None
     finally:

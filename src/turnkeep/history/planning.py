@@ -105,7 +105,7 @@ def _obstacle(wish: Transition, now: Unknown, then: Unknown) -> str | None:
     if current and (why := then.why(path, _is_folder(wanted or current))):
         return f"{why} at that turn"
     for entry, when in ((current, "now"), (wanted, "at that turn")):
-        if entry and entry.content in ("listed", "forgotten"):
+        if entry and entry.content in tree.KEPT_OUT:
             return f"not stored {when}"
         if entry and entry.unstable:
             return f"unstable {when}"

@@ -10,6 +10,7 @@ from turnkeep.history import retention, uses
 from turnkeep.journal import summary, summary_file
 from turnkeep.model import Affected
 from turnkeep.store import forgotten, garbage, holdings, locations, quests, workspaces
+from turnkeep.store.database import lock_ledger
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing
 from turnkeep.turns.slot import Slot
@@ -31,16 +32,20 @@ def forget(
             if not (sizes := holdings.contents_at(tx, own, path)):
                 raise NotFound(f"The ledger has never held a file at {names.display(path)}.")
             digests = {digest for digest, size in sizes.items() if size}
-            affected = uses.describe(tx, holdings.uses(tx, digests))
+            held = holdings.uses(tx, digests)
+            affected = uses.describe(tx, held)
+            holders = {workspaces.get(tx, at).quest_id for at in {use.workspace_id for use in held}}
         if not confirm(affected):
             return affected
         with slot.fenced() as tx:
-            garbage.lock(tx)
+            lock_ledger(tx)
             holdings.forget(tx, digests)
             garbage.remove(tx, digests)
             forgotten.add(tx, workspace.quest_id, path, sizes)
         _catch_up(slot)
-        retention.recount(ctx, workspace.quest_id)
+        for quest_id in holders:
+            with suppress(NotFound):
+                retention.recount(ctx, quest_id)
         summary.refresh(ctx, workspace.quest_id, "a path was forgotten")
     _erase(ctx)
     return affected
@@ -50,6 +55,7 @@ def lift(ctx: Context, quest_id: str, path: str) -> None:
     with ctx.db.write() as tx:
         if not forgotten.lift(tx, quest_id, path):
             raise NotFound(f"{names.display(path)} has not been forgotten.")
+        holdings.reconsider_forgotten(tx)
 
 
 def remove_quest(ctx: Context, quest_id: str) -> None:
@@ -62,6 +68,8 @@ def remove_quest(ctx: Context, quest_id: str) -> None:
             slots.enter_context(Slot.acquire(ctx, each.id))
         with summary.locked(ctx, quest_id):
             with ctx.db.write() as tx:
+                if forgotten.paths(tx, quest_id):  # They go with the quest.
+                    holdings.reconsider_forgotten(tx)
                 quests.remove(tx, quest_id)
             if root := summary.local_root(ctx, quest):
                 for name in summary_file.generated_names(root):

@@ -29,8 +29,8 @@ from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
 from turnkeep.tree import Entry, Transition
 from turnkeep.turns import healing, life
+from turnkeep.turns.open_turn import Brief, Ending
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Brief, Ending
 from turnkeep.units import MIB
 
 Confirm = Callable[[Restoration], bool]

@@ -10,8 +10,8 @@ from turnkeep.errors import InvalidInput, LedgerUnavailable
 from turnkeep.journal import summary
 from turnkeep.model import Collected
 from turnkeep.store import captures, garbage, holdings, quests, turns, workspaces
-from turnkeep.store.database import Tx
-from turnkeep.store.packs import are_elsewhere
+from turnkeep.store.database import Tx, lock_ledger
+from turnkeep.store.packs import absence, are_elsewhere
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
     thinned = []
     for workspace_id, capture in kept_from.items():
         with ctx.db.write() as tx:
-            garbage.lock(tx)
+            lock_ledger(tx)
             thinned += holdings.thin(tx, workspace_id, capture, policy.paths)
     recount(ctx, quest_id)
     if thinned:
@@ -55,7 +55,7 @@ def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
 
 def require_store(ctx: Context) -> None:
     if are_elsewhere(ctx.db, ctx.objects.packs):
-        raise LedgerUnavailable(ctx.objects.packs.absence())
+        raise LedgerUnavailable(absence(ctx.objects.packs))
 
 
 def recount(ctx: Context, quest_id: str) -> None:

@@ -17,7 +17,7 @@ from turnkeep.model import Verification
 from turnkeep.store import artifacts, checks, entries, holdings, locations, quests, workspaces
 from turnkeep.store.database import Tx, batches
 from turnkeep.store.holdings import Use
-from turnkeep.store.packs import are_elsewhere
+from turnkeep.store.packs import absence, are_elsewhere
 from turnkeep.store.schema import CURRENT
 from turnkeep.store.workspaces import Workspace
 from turnkeep.tree import Entry
@@ -33,7 +33,7 @@ def verify(ctx: Context, *, objects_lost: bool) -> Verification:
     mended: set[bytes] = set()
     # A store that is wholly absent is more likely unmounted, or named wrongly, than lost.
     if are_elsewhere(ctx.db, ctx.objects.packs) and not objects_lost:
-        problems.append(ctx.objects.packs.absence())
+        problems.append(absence(ctx.objects.packs))
     else:
         with ctx.db.write() as tx:
             locations.mark_damaged(tx, damaged)

@@ -55,12 +55,7 @@ def to_undo(tx: Tx, workspace: Workspace, index: int, *, force: bool) -> Wishes:
     if not (numbers := captures.of_turn(tx, workspace.id, index)):
         raise Refused(f"Turn {index} was never captured, so what it did is unknown.")
     done = reading.across(tx, workspace.id, numbers)
-    if workspace.last_capture:
-        later = reading.between(tx, workspace.id, numbers[-1], workspace.last_capture)
-    else:
-        later = [
-            Transition(e.path, e, None) for e in entries.tree_at(tx, workspace.id, numbers[-1])
-        ]
+    later = _done_by_others(tx, workspace, numbers)
     wishes, conflicts = planning.reversal((each for each in done if not each.hidden), later)
     if conflicts and not force:
         raise NeedsForce(
@@ -79,6 +74,21 @@ def folders(wishes: Wishes) -> set[str]:
     for path, before, _, _ in wishes.transitions:
         found.update(tree.ancestors(path), [path] if before and before.kind == "folder" else ())
     return found
+
+
+def _done_by_others(tx: Tx, workspace: Workspace, own: list[int]) -> list[Transition]:
+    """What other turns changed since the first of the captures `own`, ending as it is now."""
+    now = workspace.last_capture
+    if not now:
+        return [Transition(e.path, e, None) for e in entries.tree_at(tx, workspace.id, own[-1])]
+    # Turns that hooks report can overlap, so another's captures may lie among these.
+    meanwhile = {
+        each.path: each._replace(after=entries.at(tx, workspace.id, each.path, now))
+        for number in sorted(set(range(own[0], own[-1])).difference(own))
+        for each in entries.transitions(tx, workspace.id, number)
+    }
+    afterwards = {each.path: each for each in reading.between(tx, workspace.id, own[-1], now)}
+    return list((meanwhile | afterwards).values())
 
 
 def _check_workspace(tx: Tx, workspace: Workspace, index: int) -> None:

@@ -89,7 +89,7 @@ def _is_current(ctx: Context, quest: QuestRow, on_disk: summary_file.Marked) -> 
     if on_disk.quest_id != quest.id or on_disk.seq > quest.last_seq:
         return False
     with ctx.db.read() as tx:
-        since = events.telling(tx, quest.id, on_disk.seq, 2)
+        since = events.after_without_output(tx, quest.id, on_disk.seq, 2)
     # The report of an explicit refresh comes after it, and needs none.
     return len(since) < 2 and all(is_refresh_report(each.data) for each in since)
 

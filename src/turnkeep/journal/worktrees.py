@@ -37,5 +37,5 @@ def register(ctx: Context, main: Workspace, folder: Path, name: str) -> Workspac
         taken = {each.name for each in workspaces.of_quest(tx, main.quest_id)}
         candidates = names.numbered(names.one_line(name, 200))
         free = next(each for each in candidates if each not in taken)
-        at = workspaces.Location.local(ctx.host, folder)
+        at = workspaces.Site.local(ctx.host, folder)
         return workspaces.add(tx, main.quest_id, name=free, at=at, outputs=main.outputs)

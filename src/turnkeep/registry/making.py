@@ -12,7 +12,7 @@ from turnkeep.journal import summary, worktrees
 from turnkeep.registry import finding, moving, places
 from turnkeep.store import quests, workspaces
 from turnkeep.store.database import Tx
-from turnkeep.store.workspaces import MAIN, Location, Workspace
+from turnkeep.store.workspaces import MAIN, Site, Workspace
 
 MAX_NAME_LENGTH = 64
 MAX_GOAL_LENGTH = 10_000
@@ -97,7 +97,7 @@ def _create(ctx: Context, wanted: Wanted) -> Workspace:
         found_at = places.root_of(quest_id, ctx.host, root)
         at = places.in_sandbox(ctx, wanted.sandbox, found_at, wanted.force)
     else:
-        at = Location.local(ctx.host, wanted.root or Path())
+        at = Site.local(ctx.host, wanted.root or Path())
     outputs = places.subfolder(Path(at.path), wanted.outputs or "", local=not wanted.sandbox)
     if wanted.root:
         _make_root(ctx, wanted, wanted.root, "" if wanted.sandbox else outputs)

@@ -7,7 +7,7 @@ from turnkeep.errors import InvalidInput
 from turnkeep.journal import git, summary
 from turnkeep.registry import places
 from turnkeep.store import quests, workspaces
-from turnkeep.store.workspaces import MAIN, Location, Workspace
+from turnkeep.store.workspaces import MAIN, Site, Workspace
 from turnkeep.turns.slot import Slot
 
 
@@ -25,12 +25,10 @@ def to_folder(ctx: Context, workspace: Workspace, folder: Path, *, force: bool) 
         moved = []  # With it, the worktrees that are inside it.
         for each in workspaces.of_quest(tx, workspace.quest_id):
             if each.sandbox:
-                workspaces.move(
-                    tx, each.id, Location(each.host, each.path, (ctx.host, str(folder)))
-                )
+                workspaces.move(tx, each.id, Site(each.host, each.path, (ctx.host, str(folder))))
             elif Path(each.path).is_relative_to(workspace.path):
                 moved.append(folder / Path(each.path).relative_to(workspace.path))
-                workspaces.move(tx, each.id, Location.local(ctx.host, moved[-1]))
+                workspaces.move(tx, each.id, Site.local(ctx.host, moved[-1]))
                 workspaces.update(tx, each.id, device=None)
         if workspace.name == MAIN:
             quests.update(tx, workspace.quest_id, host=ctx.host, root=str(folder))

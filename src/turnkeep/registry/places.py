@@ -8,7 +8,7 @@ from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed, InvalidInput
 from turnkeep.journal import scopes
 from turnkeep.store.packs import objects_folder
-from turnkeep.store.workspaces import Location, Workspace
+from turnkeep.store.workspaces import Site, Workspace
 
 log = logging.getLogger("turnkeep")
 
@@ -24,7 +24,7 @@ def check_folder(ctx: Context, folder: Path, outputs: str, force: bool) -> None:
         )
 
 
-def in_sandbox(ctx: Context, url: str, root: tuple[str, str], force: bool) -> Location:
+def in_sandbox(ctx: Context, url: str, root: tuple[str, str], force: bool) -> Site:
     folder = ctx.sandbox_at(url).folder
     if not folder.startswith("/"):
         raise InvalidInput(f"A sandbox's folder must be an absolute path, and {folder!r} is not.")
@@ -32,7 +32,7 @@ def in_sandbox(ctx: Context, url: str, root: tuple[str, str], force: bool) -> Lo
         raise InvalidInput(
             "A quest at / would capture the whole sandbox. End the URL with a folder, or --force."
         )
-    return Location(url, folder, root)
+    return Site(url, folder, root)
 
 
 def root_of(quest_id: str, host: str, root: str | None) -> tuple[str, str]:

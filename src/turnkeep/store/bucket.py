@@ -58,7 +58,7 @@ class PackBucket:
             raise InvalidInput("Bad value for objects_url: it must read s3://BUCKET/PREFIX.")
         self._bucket = url["bucket"]
         self._prefix = f"{url['prefix']}/{ledger_id}".lstrip("/")
-        self._url = f"s3://{self._bucket}/{self._prefix}"
+        self.address = f"s3://{self._bucket}/{self._prefix}"
         self._instance_role = settings.s3_instance_role
         self._existed = False
 
@@ -85,12 +85,6 @@ class PackBucket:
         with self._asking("use"):
             self._existed = bool(next(iter(self._client.list(chunk_size=1)), None))
         return self._existed
-
-    def absence(self) -> str:
-        return (
-            f"The ledger's objects are not in {self._url}. Set objects_url to where they are or, "
-            "if they are lost, run `turnkeep verify --objects-lost`."
-        )
 
     def names(self) -> list[str]:
         return list(self._sizes())
@@ -161,7 +155,7 @@ class PackBucket:
                 raise
             kind, reason = _diagnose(str(error), self._bucket)
             # Not chained: obstore quotes requests and answers, and those can hold keys and tokens.
-            raise kind(f"Can't {verb} the object store at {self._url}: {reason}.") from None
+            raise kind(f"Can't {verb} the object store at {self.address}: {reason}.") from None
 
 
 @cache

@@ -5,7 +5,6 @@ that capture yet. So a large capture can write in many short transactions, and b
 advancing one number.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -16,7 +15,7 @@ import sqlalchemy as sa
 
 from turnkeep import tree
 from turnkeep.store.database import Tx, batches, execute_many, fetch, insert_many, marks
-from turnkeep.store.schema import CURRENT, entries, signatures
+from turnkeep.store.schema import CURRENT, entries, path_key, signatures
 from turnkeep.tree import Entry, Transition
 
 _COLUMNS = [entries.c[name] for name in Entry._fields]
@@ -31,7 +30,7 @@ _WORDS = {word: word for word in (*get_args(tree.Kind), *get_args(tree.Content))
 def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> dict[str, dict[str, Entry]]:
     """The current entries of `folders`, by name. Only for the slot's holder, with none staged."""
     found: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
-    for keys in batches([_folder_key(folder) for folder in folders]):
+    for keys in batches([path_key(folder) for folder in folders]):
         rows = fetch(tx, f"{_CHILDREN} AND folder IN ({marks(keys)})", [workspace_id, *keys])
         for entry in map(_entry, rows):
             folder, _, name = entry.path.rpartition("/")
@@ -62,7 +61,7 @@ def children_at(
     tx: Tx, workspace_id: int, folder: str, capture: int, after: str, limit: int
 ) -> list[Entry]:
     """What `capture` saw directly in `folder`, by name, from past the name `after`."""
-    inside = (entries.c.folder == _folder_key(folder), entries.c.name > fsencode(after))
+    inside = (entries.c.folder == path_key(folder), entries.c.name > fsencode(after))
     # The sums keep the planner on the primary key, which is in this order already.
     during = (entries.c.since + 0 <= capture, entries.c.until + 0 > capture)
     query = _select(workspace_id, *inside, *during).order_by(entries.c.name).limit(limit)
@@ -147,7 +146,7 @@ def load_signatures(
         return {fsdecode(path): signed for path, signed in fetch(tx, sql, [workspace_id])}
     return {
         fsdecode(path): signed
-        for keys in batches([_folder_key(folder) for folder in folders])
+        for keys in batches([path_key(folder) for folder in folders])
         for path, signed in fetch(tx, f"{sql} AND folder IN ({marks(keys)})", [workspace_id, *keys])
     }
 
@@ -157,13 +156,13 @@ def sign(tx: Tx, workspace_id: int, capture: int, signed: Sequence[tuple[str, st
     execute_many(
         tx,
         "DELETE FROM signatures WHERE workspace_id = ? AND folder = ?",
-        [(workspace_id, _folder_key(path)) for path, _ in signed],
+        [(workspace_id, path_key(path)) for path, _ in signed],
     )
     insert_many(
         tx,
         signatures,
         [
-            (workspace_id, _folder_key(path), fsencode(path), signature, capture)
+            (workspace_id, path_key(path), fsencode(path), signature, capture)
             for path, signature in signed
             if signature
         ],
@@ -171,13 +170,8 @@ def sign(tx: Tx, workspace_id: int, capture: int, signed: Sequence[tuple[str, st
 
 
 @lru_cache(maxsize=256)
-def _folder_key(folder: str | bytes) -> bytes:
-    """A folder's path, hashed: a path may be longer than PostgreSQL can index."""
-    return hashlib.sha256(fsencode(folder)).digest()[:16]
-
-
 def _key(path: str) -> tuple[bytes, bytes]:
-    return _folder_key(tree.parent(path)), fsencode(tree.name(path))
+    return path_key(tree.parent(path)), fsencode(tree.name(path))
 
 
 def _select(workspace_id: int, *where: sa.ColumnElement[bool]) -> sa.Select[*tuple[Any, ...]]:
@@ -190,7 +184,7 @@ def _rows(workspace_id: int, capture: int, new: Iterable[Entry]) -> Iterator[tup
         folder, _, name = encoded.rpartition(b"/")
         yield (
             workspace_id,
-            _folder_key(folder),
+            path_key(folder),
             name,
             capture,
             CURRENT,

@@ -42,7 +42,7 @@ def page(tx: Tx, quest_id: str, seq: int, room: int) -> list[Event]:
     return after(tx, quest_id, seq, max(bisect_right(list(accumulate(rows.scalars())), room), 1))
 
 
-def telling(tx: Tx, quest_id: str, seq: int, limit: int) -> list[Event]:
+def after_without_output(tx: Tx, quest_id: str, seq: int, limit: int) -> list[Event]:
     """As `after`, less the agent's output, which changes nothing."""
     query = _after(quest_id, seq).where(events.c.type != "agent_output")
     return [Event(*row) for row in tx.execute(query.limit(limit))]

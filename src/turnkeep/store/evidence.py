@@ -5,15 +5,13 @@ record's `seq` in `unchecked_since`, for a capture that began after it; from the
 of its path brings it up again.
 """
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from os import fsencode
 
 import sqlalchemy as sa
 
 from turnkeep.model import Evidence
 from turnkeep.store.database import Tx, batches
-from turnkeep.store.schema import evidence, records
+from turnkeep.store.schema import evidence, path_key, records
 from turnkeep.store.workspaces import Workspace
 from turnkeep.tree import Entry
 
@@ -40,7 +38,7 @@ def add(tx: Tx, workspace: Workspace, record: int, seq: int, files: Sequence[Ent
         _judge(tx, workspace.id, file.path, file.digest, unchecked_since=seq)
         row = {
             "position": position,
-            "place": _place(file.path),
+            "place": path_key(file.path),
             "path": file.path,
             "size": file.size,
         }
@@ -76,7 +74,7 @@ def retire(tx: Tx, record: int) -> None:
 def cited_among(tx: Tx, workspace_id: int, paths: Iterable[str]) -> set[str]:
     if not tx.execute(_ANY, {"id": workspace_id}).first():
         return set()
-    by_place = {_place(path): path for path in paths}
+    by_place = {path_key(path): path for path in paths}
     cited: set[str] = set()
     for batch in batches(list(by_place)):
         # EXISTS stops at a path's first citation, where DISTINCT would read them all.
@@ -93,7 +91,7 @@ def unchecked(tx: Tx, workspace_id: int, seq: int) -> set[str]:
 def check(tx: Tx, workspace_id: int, seq: int, digests: Mapping[str, bytes | None]) -> None:
     """Apply what a capture that began at `seq` found at each path: a file's digest, or None."""
     for path, digest in digests.items():
-        here = evidence.c.place == _place(path)
+        here = evidence.c.place == path_key(path)
         checked = sa.update(evidence).values(unchecked_since=None)
         tx.execute(checked.where(here, _WAITING), {"id": workspace_id, "seq": seq})
         _judge(tx, workspace_id, path, digest, unchecked_since=None)
@@ -104,13 +102,11 @@ def _judge(
 ) -> None:
     """Touches only the rows that flip, so a file that many records cite costs no more."""
     update = sa.update(evidence).values(unchecked_since=unchecked_since)
-    update = update.where(evidence.c.workspace_id == workspace_id, evidence.c.place == _place(path))
+    update = update.where(
+        evidence.c.workspace_id == workspace_id, evidence.c.place == path_key(path)
+    )
     if unchecked_since is None:
         update = update.where(evidence.c.unchecked_since.is_(None))
     fresh, same = evidence.c.stale == sa.false(), evidence.c.digest == (digest or b"")
     tx.execute(update.where(fresh, ~same).values(stale=True))
     tx.execute(update.where(evidence.c.stale == sa.true(), same).values(stale=False))
-
-
-def _place(path: str) -> bytes:
-    return hashlib.sha256(fsencode(path)).digest()[:16]

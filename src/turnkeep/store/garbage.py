@@ -18,7 +18,7 @@ from turnkeep.store.writer import PACK_BYTES, QUEUE_BYTES, Pack
 
 def collect(db: Database, store: Objects) -> None:
     with db.write() as tx:
-        lock(tx)
+        lock_ledger(tx)
         _drop_dead_leases(tx)
         _sweep(tx)
     # Before each rewrite too, so that on a full disk there may be room for it.
@@ -26,10 +26,6 @@ def collect(db: Database, store: Objects) -> None:
     for group in list(_packs_to_rewrite(db)):
         _repack(db, store, group)
         _delete_unused_packs(db, store)
-
-
-def lock(tx: Tx) -> None:
-    lock_ledger(tx)
 
 
 def remove(tx: Tx, digests: Collection[bytes]) -> None:
@@ -99,7 +95,7 @@ def _repack(db: Database, store: Objects, pack_ids: list[int]) -> None:
     lost = [each.digest for each in found if each.digest not in pack.spans and each.pack in present]
     for batch in batches(lost):
         with db.write() as tx:
-            lock(tx)
+            lock_ledger(tx)
             left_behind = objects.c.pack_id.in_(locations.wasteful_packs(tx).intersection(pack_ids))
             tx.execute(
                 sa.delete(objects).where(
@@ -112,7 +108,7 @@ def _delete_unused_packs(db: Database, store: Objects) -> None:
     # Listed first: a pack written after this has either a row or a lease by the time we look.
     on_disk = store.packs.names()
     with db.write() as tx:
-        lock(tx)
+        lock_ledger(tx)
         unused = sa.except_(sa.select(packs.c.id), sa.select(objects.c.pack_id))
         emptied = sa.delete(packs).where(packs.c.id.in_(unused)).returning(packs.c.name)
         doomed = set(tx.execute(emptied).scalars())

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from turnkeep.store.database import Tx, batches
 from turnkeep.store.schema import (
+    CURRENT,
     captures,
     chunks,
     entries,
@@ -78,6 +79,14 @@ def forget(tx: Tx, digests: Collection[bytes]) -> None:
         versions = sa.update(entries).where(entries.c.kind == "file", entries.c.digest.in_(batch))
         tx.execute(versions.values(content="forgotten"))
         tx.execute(sa.update(evidence).where(evidence.c.digest.in_(batch)).values(forgotten=True))
+
+
+def reconsider_forgotten(tx: Tx) -> None:
+    """Have every workspace with a file that `forget` keeps out read it at the next capture."""
+    kept_out = sa.select(entries.c.workspace_id).where(
+        entries.c.content == "forgotten", entries.c.until == CURRENT
+    )
+    tx.execute(sa.update(workspaces).where(workspaces.c.id.in_(kept_out)).values(fingerprint=b""))
 
 
 def held_bytes(tx: Tx, quest_id: str, kept_from: Mapping[int, int], paths: Collection[str]) -> int:

@@ -14,6 +14,9 @@ from turnkeep.store.database import Database
 
 
 class PackStore(Protocol):
+    # Its folder or URL, for messages.
+    address: str
+
     def put(self, name: str, data: bytes | bytearray) -> None:
         """Return only once the pack would survive a power cut."""
 
@@ -22,9 +25,6 @@ class PackStore(Protocol):
 
     def exists(self) -> bool:
         """Whether anything was ever put here."""
-
-    def absence(self) -> str:
-        """What to tell the user when the store doesn't exist, though it should."""
 
     def names(self) -> list[str]: ...
 
@@ -41,6 +41,14 @@ def pack_store(settings: Settings, ledger_id: str) -> PackStore:
 
         return PackBucket(settings, ledger_id)
     return PackFolder.of(settings, ledger_id)
+
+
+def absence(packs: PackStore) -> str:
+    """What to tell the user when the store doesn't exist, though it should."""
+    return (
+        f"The ledger's objects are not in {packs.address}. Set objects_url to where they are or, "
+        "if they are lost, run `turnkeep verify --objects-lost`."
+    )
 
 
 def are_elsewhere(db: Database, packs: PackStore) -> bool:
@@ -62,6 +70,7 @@ def objects_folder(settings: Settings) -> Path:
 class PackFolder:
     def __init__(self, path: Path) -> None:
         self._path = path
+        self.address = str(path)
 
     @classmethod
     def of(cls, settings: Settings, ledger_id: str) -> "PackFolder":
@@ -94,12 +103,6 @@ class PackFolder:
 
     def exists(self) -> bool:
         return os.path.isdir(self._path)
-
-    def absence(self) -> str:
-        return (
-            f"The ledger's objects are not in {self._path}. Set objects_url to where they are or, "
-            "if they are lost, run `turnkeep verify --objects-lost`."
-        )
 
     def names(self) -> list[str]:
         return [path.name for path in self._path.glob("*.pack")]

@@ -1,5 +1,8 @@
 """The tables. `docs/storage.md` explains them; a test holds that the migrations add up to them."""
 
+import os
+from hashlib import sha256
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -20,11 +23,17 @@ from turnkeep.store.columns import FilePath, Json, Moment, Prose, quest_id, requ
 CURRENT = 2**31 - 1
 
 
+def path_key(path: str | bytes) -> bytes:
+    """A path, hashed: it may be longer than PostgreSQL can index."""
+    return sha256(os.fsencode(path)).digest()[:16]
+
+
 # Only tables with no index but their key are WITHOUT ROWID. On any other, SQLite's planner prefers
 # scanning the key to using the index.
 metadata = MetaData()
 
-# One row. Writers of objects lock it shared, and whoever removes objects locks it exclusively.
+# One row. Writers of objects lock it shared. It is locked exclusively to remove objects, and to
+# give out a name or a place that must be unique.
 ledger = Table("ledger", metadata, Column("id", Text, primary_key=True))
 
 quests = Table(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from turnkeep.errors import NotFound
+from turnkeep.errors import QuestRemoved
 from turnkeep.store.database import Tx, clock
 from turnkeep.store.schema import quests, slots, turns, workspaces
 
@@ -52,18 +52,18 @@ _ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).
 )
 
 
-class Location(NamedTuple):
+class Site(NamedTuple):
     host: str
     path: str
     # The host and folder by which `nearest` finds it. For a sandbox that is the quest's root.
     found_at: tuple[str, str]
 
     @classmethod
-    def local(cls, host: str, folder: os.PathLike[str]) -> "Location":
+    def local(cls, host: str, folder: os.PathLike[str]) -> "Site":
         return cls(host, os.fspath(folder), (host, os.fspath(folder)))
 
 
-def add(tx: Tx, quest_id: str, *, name: str, at: Location, outputs: str) -> Workspace:
+def add(tx: Tx, quest_id: str, *, name: str, at: Site, outputs: str) -> Workspace:
     values = {"quest_id": quest_id, "name": name, "outputs": outputs, **_columns(at)}
     workspace_id = tx.execute(sa.insert(workspaces).returning(workspaces.c.id), values).scalar_one()
     tx.execute(sa.insert(slots), {"workspace_id": workspace_id})
@@ -73,13 +73,13 @@ def add(tx: Tx, quest_id: str, *, name: str, at: Location, outputs: str) -> Work
 def get(tx: Tx, workspace_id: int) -> Workspace:
     if row := tx.execute(_BY_ID, {"id": workspace_id}).first():
         return Workspace(*row)
-    raise NotFound("The quest has been removed from the ledger.")
+    raise QuestRemoved
 
 
 def active(tx: Tx, quest_id: str) -> Workspace:
     if row := tx.execute(_ACTIVE, {"id": quest_id}).first():
         return Workspace(*row)
-    raise NotFound("The quest has been removed from the ledger.")
+    raise QuestRemoved
 
 
 def of_quest(tx: Tx, quest_id: str) -> list[Workspace]:
@@ -118,11 +118,11 @@ def update(tx: Tx, workspace_id: int, **values: Any) -> None:
     tx.execute(_UPDATE, {"workspace": workspace_id, **values})
 
 
-def move(tx: Tx, workspace_id: int, to: Location) -> None:
+def move(tx: Tx, workspace_id: int, to: Site) -> None:
     update(tx, workspace_id, **_columns(to), fingerprint=None)
 
 
-def _columns(at: Location) -> dict[str, Any]:
+def _columns(at: Site) -> dict[str, Any]:
     return {"host": at.host, "path": at.path, "place": _place(*at.found_at)}
 
 

@@ -12,7 +12,7 @@ from turnkeep.errors import LedgerUnavailable
 from turnkeep.store import locations
 from turnkeep.store.database import Database, Tx
 from turnkeep.store.locations import Span
-from turnkeep.store.packs import PackStore, are_elsewhere
+from turnkeep.store.packs import PackStore, absence, are_elsewhere
 from turnkeep.units import KIB, MIB
 
 if TYPE_CHECKING:
@@ -174,7 +174,7 @@ class ObjectWriter:
     def _store(self, queue: dict[bytes, bytes]) -> None:
         if queue:
             if not self._store_checked and are_elsewhere(self._db, self._packs):
-                raise LedgerUnavailable(self._packs.absence())
+                raise LedgerUnavailable(absence(self._packs))
             self._store_checked = True
             with self._db.read() as tx:
                 stored = locations.known(tx, queue)

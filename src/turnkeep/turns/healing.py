@@ -8,8 +8,8 @@ from turnkeep.model import Outcome, Turn
 from turnkeep.store import captures, events, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.turns.capturing import capture
+from turnkeep.turns.open_turn import Ending
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Ending
 
 log = logging.getLogger("turnkeep")
 
@@ -40,8 +40,8 @@ def heal(slot: Slot, turn: Turn, *, rehash: bool = False, timed: bool = True) ->
 def close_orphans(slot: Slot) -> list[Turn]:
     """End the turns that nobody else is going to, and return those that are due for healing.
 
-    Only the turn that ended last is, and only until another starts: after that, what has changed
-    is more likely another's work.
+    Those just ended are due. If no turn is open, so is the one that ended last, unless its capture
+    was complete. No older one is: what has changed since is more likely another's work.
     """
     with slot.fenced() as tx:
         if pending := turns.pending(tx, slot.workspace.id):

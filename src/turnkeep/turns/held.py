@@ -12,8 +12,8 @@ from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.model import CaptureState, Change, Gap, Outcome, Turn
 from turnkeep.turns import life
+from turnkeep.turns.open_turn import Brief, OpenTurn, parse_outcome
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Brief, OpenTurn, parse_outcome
 
 
 class HeldTurn:

@@ -10,8 +10,8 @@ from turnkeep.store import slots, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import life, output
+from turnkeep.turns.open_turn import Brief, Ending, OpenTurn
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Brief, Ending, OpenTurn
 
 
 def begin(ctx: Context, workspace: Workspace, brief: Brief, wait: float) -> int:

@@ -15,7 +15,6 @@ from turnkeep.errors import (
     LedgerUnavailable,
     SlotBusy,
     SlotLost,
-    TurnkeepError,
     describe,
 )
 from turnkeep.feed import drafts
@@ -26,8 +25,9 @@ from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing
 from turnkeep.turns.capturing import capture
+from turnkeep.turns.effort import best_effort
+from turnkeep.turns.open_turn import Brief, Ending, OpenTurn
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Brief, Ending, OpenTurn
 
 log = logging.getLogger("turnkeep")
 
@@ -223,15 +223,3 @@ def _keep_capturing(turn: OpenTurn) -> None:
             with turn.capturing:
                 if not turn.over.is_set():
                     capture_during(slot, index)
-
-
-@contextmanager
-def best_effort(what_happened: str) -> Iterator[None]:
-    try:
-        yield
-    except SlotLost:
-        raise
-    except Exception as error:
-        log.warning(
-            "%s %s", what_happened, describe(error), exc_info=not isinstance(error, TurnkeepError)
-        )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from turnkeep import names, units
 from turnkeep.context import Context
-from turnkeep.errors import TurnkeepError
+from turnkeep.errors import LedgerUnavailable, TurnkeepError
 from turnkeep.feed import drafts
 from turnkeep.store import events, turns
 from turnkeep.store.database import Tx
@@ -55,8 +55,13 @@ class Output:
                 pieces, self._waiting, self._timer = self._waiting, [], None
             if pieces:
                 ctx, quest_id = self._slot.ctx, self._slot.workspace.quest_id
-                with self._slot.fenced() as tx:
-                    append(ctx, tx, quest_id, self._index, pieces)
+                try:
+                    with self._slot.fenced() as tx:
+                        append(ctx, tx, quest_id, self._index, pieces)
+                except LedgerUnavailable:  # They go with the next pieces, or at the turn's end.
+                    with self._adding:
+                        self._waiting[:0] = pieces
+                    raise
                 ctx.announcer.announce(quest_id)
 
     def close(self) -> None:

@@ -12,7 +12,8 @@ from turnkeep.errors import CaptureFailed, NotFound, SlotBusy, SlotLost
 from turnkeep.journal import state, summary
 from turnkeep.store import quests, slots, workspaces
 from turnkeep.store.workspaces import Workspace
-from turnkeep.turns import healing, lending, life
+from turnkeep.turns import healing, lending
+from turnkeep.turns.effort import best_effort
 from turnkeep.turns.slot import Slot
 
 log = logging.getLogger("turnkeep")
@@ -54,7 +55,7 @@ def _keep_sweeping(ctx: Context, stopped: threading.Event) -> None:
     mended_until = datetime.now(UTC)
     while not stopped.wait(min(ctx.settings.sweep_seconds, 3600)):
         busy = {key: job for key, job in busy.items() if not job.done()}
-        with life.best_effort("The sweep failed."):
+        with best_effort("The sweep failed."):
             for workspace, index in needing_work(ctx).items():
                 if workspace.id not in busy:
                     busy[workspace.id] = pool.submit(_tend, ctx, workspace, index)
@@ -63,7 +64,7 @@ def _keep_sweeping(ctx: Context, stopped: threading.Event) -> None:
 
 
 def _tend(ctx: Context, workspace: Workspace, index: int | None) -> None:
-    with suppress(SlotLost), life.best_effort("The sweep failed."), suppress(SlotBusy, NotFound):
+    with suppress(SlotLost), best_effort("The sweep failed."), suppress(SlotBusy, NotFound):
         if index:
             lending.capture_during(ctx, workspace, index)
         else:

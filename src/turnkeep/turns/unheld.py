@@ -10,8 +10,8 @@ from turnkeep.store import slots, turns
 from turnkeep.store.turns import Pending
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import life
+from turnkeep.turns.open_turn import Brief, Ending, OpenTurn
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Brief, Ending, OpenTurn
 
 
 def begin(ctx: Context, workspace: Workspace, brief: Brief, is_late: Callable[[], bool]) -> None:

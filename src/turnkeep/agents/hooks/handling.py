@@ -24,7 +24,7 @@ from turnkeep.store.database import Tx
 from turnkeep.store.turns import Pending
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import healing, life, unheld
-from turnkeep.turns.state import Brief, Ending
+from turnkeep.turns.open_turn import Brief, Ending
 
 _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
 _WRAPPERS = {"timeout", "uv", "uvx"}

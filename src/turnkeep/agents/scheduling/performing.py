@@ -24,8 +24,9 @@ from turnkeep.store.runs import ScheduledRun
 from turnkeep.store.schedules import ScheduleRow
 from turnkeep.store.workspaces import Workspace
 from turnkeep.turns import life
+from turnkeep.turns.effort import best_effort
+from turnkeep.turns.open_turn import Brief, OpenTurn
 from turnkeep.turns.slot import Slot
-from turnkeep.turns.state import Brief, OpenTurn
 
 log = logging.getLogger("turnkeep")
 
@@ -97,7 +98,7 @@ def settle(
     ctx.announcer.announce(run._quest_id)
     summary.refresh(ctx, run._quest_id, f"the run of {run.schedule} ended")
     if settled.status != "succeeded":
-        with life.best_effort("The notification failed."):
+        with best_effort("The notification failed."):
             notifying.notify(ctx, settled)
 
 

@@ -17,7 +17,7 @@ from turnkeep.errors import TurnkeepError
 from turnkeep.model import Outcome
 from turnkeep.store import runs, schedules, slots, turns, workers, workspaces
 from turnkeep.store.runs import ScheduledRun
-from turnkeep.turns.life import best_effort
+from turnkeep.turns.effort import best_effort
 
 if TYPE_CHECKING:
     from turnkeep.agents.scheduling.engine import Engine

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from turnkeep.turns import lending
-from turnkeep.turns.state import Brief, Ending, parse_outcome
+from turnkeep.turns.open_turn import Brief, Ending, parse_outcome
 from turnkeep.web import shapes
 from turnkeep.web.access import In, Limit, Opened
 from turnkeep.web.replies import page, reply
