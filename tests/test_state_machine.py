@@ -17,7 +17,7 @@ from turnkeep import NotFound
 from turnkeep.capture import publish
 from turnkeep.capture.survey import survey
 from turnkeep.journal import scopes
-from turnkeep.store import events
+from turnkeep.store import events, quests
 
 NAMES = st.sampled_from(["a", "b", "é\n", ".hidden"])
 PATHS = st.lists(NAMES, min_size=1, max_size=3).map("/".join)
@@ -204,7 +204,11 @@ class WatchedMachine(Machine):
         super().check()
         ctx, workspace = self.quest._ctx, self.quest._workspace()
         with ctx.objects.writer() as writer:
-            full = survey(ctx, workspace, replace(scopes.of(ctx, workspace), rehash=True), writer)
+            with ctx.db.read() as tx:
+                row = quests.get(tx, workspace.quest_id)
+            full = survey(
+                ctx, row, workspace, replace(scopes.of(ctx, workspace), rehash=True), writer
+            )
         assert not full.delta.transitions
 
 

@@ -12,7 +12,8 @@ import pytest
 from tests.conftest import copy_ledger
 from tests.support.files import changes, turn_writing, unreadable, write
 from turnkeep import Ledger
-from turnkeep.sandboxes import mounts, walker
+from turnkeep.capture import survey
+from turnkeep.sandboxes import mounts, walker, watch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has inotify.")
 
@@ -258,3 +259,53 @@ def test_a_ledger_watches_at_most_max_watched_until_it_closes(tmp_path, home, mi
         assert inotify_instances() == before + room
 
     assert inotify_instances() == before
+
+
+@pytest.fixture
+def after_the_drain(monkeypatch):
+    """Has an action run once, when the next capture has drained its watch and not yet walked."""
+    actions, rules = [], survey._rules
+
+    def first_acting(*arguments):
+        while actions:
+            actions.pop()()
+        return rules(*arguments)
+
+    monkeypatch.setattr(survey, "_rules", first_acting)
+    return actions.append
+
+
+def test_a_rename_after_the_drain_is_not_taken_for_a_deletion(watched, root, after_the_drain):
+    with watched().turn() as turn:
+        write(root, {"a/new": "5"})
+        after_the_drain(lambda: (root / "a/b").rename(root / "a/moved"))
+    assert changes(turn) == {"a/new": "added", "a/moved/c/f": "renamed", "a/moved/g": "renamed"}
+
+
+def test_a_file_cited_after_the_drain_is_not_stale(watched, root, after_the_drain):
+    def write_and_cite():
+        write(root, {"quiet/i": "newer"})
+        quest.record({"kind": "milestone", "summary": "Done", "evidence": ["quiet/i"]})
+
+    with (quest := watched()).turn():
+        after_the_drain(write_and_cite)
+    assert [each.stale for each in quest.records()[0].evidence] == [False]
+
+
+def test_a_hard_link_written_before_its_folder_is_watched_is_caught_up(watched, root, monkeypatch):
+    write(root, {"one/f": "old", "two/other": ""})
+    os.link(root / "one/f", root / "two/f")
+    watched()
+    entered, entering = [], watch.Watch.entering
+
+    def writing_in_the_second(self, path, fd):
+        if path in ("one", "two"):
+            entered.append(path)
+            if len(entered) == 2:
+                (root / path / "f").write_text("new")
+        entering(self, path, fd)
+
+    monkeypatch.setattr(watch.Watch, "entering", writing_in_the_second)
+    quest = watched()
+    quest.reconcile()
+    assert quest.read("one/f") == quest.read("two/f") == b"new"

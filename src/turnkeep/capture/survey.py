@@ -17,8 +17,9 @@ from turnkeep.errors import CaptureFailed
 from turnkeep.model import Gap
 from turnkeep.sandboxes.protocol import Files, Walk
 from turnkeep.sandboxes.walker import Request, Rule
-from turnkeep.store import entries, forgotten, quests, workspaces
+from turnkeep.store import entries, forgotten, workspaces
 from turnkeep.store.packs import objects_folder
+from turnkeep.store.quests import QuestRow
 from turnkeep.store.workspaces import Workspace
 from turnkeep.store.writer import ObjectWriter
 from turnkeep.tree import Entry
@@ -59,7 +60,9 @@ class Findings:
     began_at_seq: int
 
 
-def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWriter) -> Findings:
+def survey(
+    ctx: Context, quest: QuestRow, workspace: Workspace, scope: Scope, writer: ObjectWriter
+) -> Findings:
     """Raises CaptureFailed unless the outputs could be seen. Changes no row of the index."""
     settings = ctx.settings
     limits = (settings.max_file_bytes, settings.max_quest_bytes, settings.max_depth)
@@ -67,8 +70,6 @@ def survey(ctx: Context, workspace: Workspace, scope: Scope, writer: ObjectWrite
         active_rules = _rules(ctx, workspace, scope, walk)
         fingerprint = sha256(ascii((active_rules, limits, classify.TYPES)).encode()).digest()
         thorough = scope.rehash or fingerprint != workspace.fingerprint
-        with ctx.db.read() as tx:
-            quest = quests.get(tx, workspace.quest_id)
         seen = _see(ctx, workspace, walk, scope.watch, active_rules, thorough=thorough)
 
     if not scope.rehash:

@@ -35,6 +35,8 @@ class _Folder:
     entries: int = 0
     # The names to look at, and whether each was written under that name. None stands for all.
     touched: dict[str, bool] | None = None
+    # Those last listed, with slashes between: a set would keep an object for every file.
+    names: str = ""
 
 
 class Watch(walker.Guide):
@@ -52,7 +54,8 @@ class Watch(walker.Guide):
         self._paths: dict[int, str] = {}
         # Paths of any kind, with the folders above them.
         self._changed: set[str] = set()
-        self._hidden: list[str] = []
+        # What the next walk must look at too, though no event will name it.
+        self._again: list[str] = []
         self._trusted = self._lost_track = False
         self._drained_ns = self._complete_until_ns = time.time_ns()
         # What decided which folders are visible, and so are watched.
@@ -108,7 +111,7 @@ class Watch(walker.Guide):
                 self._folders[path].touched = {}
             self._changed, self._complete_until_ns = set(), self._drained_ns
         # Every capture reports these anew, and a gap can close with no event.
-        for path in (*gaps, *self._hidden):
+        for path in (*gaps, *self._again):
             self._touch(path)
 
     def close(self) -> None:
@@ -131,7 +134,10 @@ class Watch(walker.Guide):
             self._folders.clear()  # So the rest of this walk passes over nothing.
 
     def untouched(self, path: str, names: list[str]) -> dict[str, int]:
-        if not (folder := self._folders.get(path)) or folder.touched is None:
+        if not (folder := self._folders.get(path)):
+            return {}
+        known, folder.names = folder.names, "/".join(names)
+        if folder.touched is None:
             return {}
         kept = dict.fromkeys(names, 0)
         # What was written under a name that is gone may live on under another: as a hard link, or
@@ -141,7 +147,8 @@ class Watch(walker.Guide):
             folder.touched = None
             return {}
         kept |= {name: each.entries for name, each in folder.subfolders.items() if name in kept}
-        for name in folder.touched:
+        # A name that is new since the drain may be that of a file whose old name is gone.
+        for name in (*folder.touched, *kept.keys() - known.split("/")):
             kept.pop(name, None)
         return kept
 
@@ -152,7 +159,7 @@ class Watch(walker.Guide):
             folder.entries = entries
 
     def _walk(self, root: int, request: Request) -> Iterator[Frame]:
-        self._hidden, linked = [], False
+        self._again, linked = [], False
         view = (request.rules, request.max_depth)
         # A scout can't add watches, so it helps only where they are all in place.
         in_place, self._view = view == self._view, view
@@ -161,9 +168,12 @@ class Watch(walker.Guide):
             self._scouting = scouting if in_place and not self._trusted else None
             for frame in walker.walk(root, request, self):
                 if frame[0] == "hidden":
-                    self._hidden.append(frame[1])
+                    self._again.append(frame[1])
                 elif frame[0] == "folder" and self._trusted:
-                    linked = linked or self._changed_a_hard_link(root, frame[1], frame[3])
+                    linked = linked or bool(self._changed_hard_links(root, frame[1], frame[3]))
+                elif frame[0] == "folder" and not in_place:
+                    # Written before this folder was watched, and maybe after its twin was listed.
+                    self._again += self._changed_hard_links(root, frame[1], frame[3])
                 elif frame[0] == "end" and linked:
                     self.distrust()
                 yield frame
@@ -179,14 +189,18 @@ class Watch(walker.Guide):
         elif self._paths[watch_id] != path:  # It has moved here since the drain.
             self._lost_track = True
 
-    def _changed_a_hard_link(self, root: int, folder: str, listing: list[Frame]) -> bool:
-        """No event tells of the file's other names."""
+    def _changed_hard_links(self, root: int, folder: str, listing: list[Frame]) -> list[str]:
+        """No event tells of such a file's other names."""
         since = self._complete_until_ns - _COARSEST_STAMP_NS
-        recent = (name for name, stat, *_ in listing if stat[3] >= since and S_ISREG(stat[0]))
+        recent = [
+            tree.join(folder, name)
+            for name, stat, *_ in listing
+            if stat[3] >= since and S_ISREG(stat[0])
+        ]
         try:
-            return any(os.lstat(tree.join(folder, n), dir_fd=root).st_nlink > 1 for n in recent)
+            return [path for path in recent if os.lstat(path, dir_fd=root).st_nlink > 1]
         except OSError:
-            return True
+            return recent
 
     def _touch(self, path: str, *, written: bool = False) -> None:
         """Have the next walk look at `path`, and so at the folders above it."""

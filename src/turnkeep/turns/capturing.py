@@ -12,7 +12,7 @@ from turnkeep.capture.survey import Scope, survey
 from turnkeep.errors import CaptureFailed, ObjectsCollected, SlotLost, TurnkeepError, describe
 from turnkeep.feed import drafts
 from turnkeep.journal import scopes
-from turnkeep.store import entries, events, turns, workspaces
+from turnkeep.store import entries, events, quests, turns, workspaces
 from turnkeep.turns.slot import Slot
 
 log = logging.getLogger("turnkeep")
@@ -52,11 +52,13 @@ def _attempt(slot: Slot, credit: Credit, scope: Scope, attempts: int = ATTEMPTS)
     ctx = slot.ctx
     with slot.fenced() as tx:
         workspace = workspaces.get(tx, slot.workspace.id)
+        # Before the drain, or a record could be judged by a view that is older than it.
+        quest = quests.get(tx, workspace.quest_id)
         entries.discard_staged(tx, workspace.id, workspace.last_capture)
     with _with_few_collections(), ctx.objects.writer() as writer:
         try:
             with ctx.watches.drained(workspace, slot.token) as watch:
-                findings = survey(ctx, workspace, replace(scope, watch=watch), writer)
+                findings = survey(ctx, quest, workspace, replace(scope, watch=watch), writer)
                 index = publish(ctx, workspace, findings, credit, slot.fenced)
                 if watch:
                     watch.committed((gap.path for gap in findings.gaps), whole=findings.whole)
