@@ -9,7 +9,7 @@ from benchmarks.capture import git, snapshot
 from benchmarks.measuring import Figure, timed
 from turnkeep import Ledger
 
-ROUNDS = 11
+ROUNDS = 41
 TURNS = int(os.environ.get("BENCH_TURNS", 5000))
 
 
