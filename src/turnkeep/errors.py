@@ -31,13 +31,6 @@ class NotFound(TurnkeepError, LookupError):
     """No such quest, workspace, turn or path."""
 
 
-class QuestRemoved(NotFound):
-    """The quest was removed while it was open."""
-
-    def __str__(self) -> str:
-        return "The quest has been removed from the ledger."
-
-
 class SlotBusy(TurnkeepError):
     """Another turn holds the workspace's slot."""
 
@@ -91,3 +84,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, TurnkeepError):
         return str(error)
     return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+
+
+def quest_removed() -> NotFound:
+    """Not a class of its own: the API tells clients an error's kind by the name of its class."""
+    return NotFound("The quest has been removed from the ledger.")

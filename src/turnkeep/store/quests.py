@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from turnkeep.errors import QuestRemoved
+from turnkeep.errors import quest_removed
 from turnkeep.store.database import Tx, batches, lock_ledger
 from turnkeep.store.schema import quests
 
@@ -58,7 +58,7 @@ def find(tx: Tx, quest_id: str) -> QuestRow | None:
 def get(tx: Tx, quest_id: str) -> QuestRow:
     if quest := find(tx, quest_id):
         return quest
-    raise QuestRemoved
+    raise quest_removed()
 
 
 def named(tx: Tx, name: str) -> QuestRow | None:
@@ -107,7 +107,7 @@ def advance(tx: Tx, quest_id: str, counter: str, by: int = 1) -> int:
     """
     values = {"quest": quest_id, "by": by, "active_at": datetime.now(UTC)}
     if (total := tx.execute(_ADVANCE[counter], values).scalar()) is None:
-        raise QuestRemoved
+        raise quest_removed()
     return int(total)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from turnkeep.errors import QuestRemoved
+from turnkeep.errors import quest_removed
 from turnkeep.processes import Process
 from turnkeep.store.database import Tx, clock
 from turnkeep.store.schema import slots
@@ -36,7 +36,7 @@ class SlotRow:
 def get(tx: Tx, workspace_id: int, *, lock: bool = False) -> SlotRow:
     row = tx.execute(_select(clock(tx), lock), {"id": workspace_id}).first()
     if row is None:
-        raise QuestRemoved
+        raise quest_removed()
     holder = Process(*row.holder) if row.holder else None
     return SlotRow(row.token, holder, row.capturing, bool(row[3]), row.lent_to)
 

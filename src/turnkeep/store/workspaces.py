@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from turnkeep.errors import QuestRemoved
+from turnkeep.errors import quest_removed
 from turnkeep.store.database import Tx, clock
 from turnkeep.store.schema import quests, slots, turns, workspaces
 
@@ -73,13 +73,13 @@ def add(tx: Tx, quest_id: str, *, name: str, at: Site, outputs: str) -> Workspac
 def get(tx: Tx, workspace_id: int) -> Workspace:
     if row := tx.execute(_BY_ID, {"id": workspace_id}).first():
         return Workspace(*row)
-    raise QuestRemoved
+    raise quest_removed()
 
 
 def active(tx: Tx, quest_id: str) -> Workspace:
     if row := tx.execute(_ACTIVE, {"id": quest_id}).first():
         return Workspace(*row)
-    raise QuestRemoved
+    raise quest_removed()
 
 
 def of_quest(tx: Tx, quest_id: str) -> list[Workspace]:
