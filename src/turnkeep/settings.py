@@ -139,6 +139,7 @@ class Settings:
     )
     strict: Annotated[bool, _switch] = False
     redact: Annotated[bool, _switch] = True
+    gitignore: Annotated[str, _one_of("keep", "hide")] = "keep"
 
     max_entries: Count = 1_100_000
     max_depth: Count = 128

@@ -27,7 +27,7 @@ def pair_up(transitions: Iterable[Transition]) -> Iterator[Pair]:
     """Pair each file's old version with its new one. Equal content at a new path is a rename."""
     gone: list[Entry] = []
     new: list[Entry] = []
-    for _, before, after, hidden in transitions:
+    for _, before, after, hidden, _ in transitions:
         before = None if hidden or not before or before.kind == "folder" else before
         after = None if not after or after.kind == "folder" else after
         if before and after:

@@ -246,7 +246,7 @@ def _stored_among(baseline: _Baseline, paths: Collection[str]) -> dict[str, Entr
 
 def _warnings(delta: Delta, unstored: Mapping[str, str], hidden: ignore_rules.Hidden) -> list[str]:
     subjects: dict[str, list[str]] = {}
-    for path, _, after, _ in delta.transitions:
+    for path, _, after, *_ in delta.transitions:
         if path in unstored:
             subjects.setdefault(f"Listed but not stored, {unstored[path]}", []).append(path)
         elif after and after.unstable:

@@ -50,7 +50,7 @@ def versions(
                 after.size if after else None,
                 after.digest.hex() if after and after.content != "listed" else None,
             )
-            for index, (_, before, after, _) in islice(net, limit)
+            for index, (_, before, after, *_) in islice(net, limit)
         ]
 
 

@@ -165,7 +165,7 @@ def to_undo(tx: Tx, workspace: Workspace, index: int, *, force: bool) -> Goal:
 def folders(goal: Goal) -> set[str]:
     """Return the folders that contain a wanted change, or that would be removed."""
     found = {""}
-    for path, before, _, _ in goal.transitions:
+    for path, before, *_ in goal.transitions:
         found.update(tree.ancestors(path), [path] if before and before.kind == "folder" else ())
     return found
 

@@ -104,7 +104,7 @@ def reversal(
     }
     moves: dict[str, Transition] = {}
     conflicts = set()
-    for path, before, after, _ in done:
+    for path, before, after, *_ in done:
         current = since[path].after if path in since else after
         if _is_folder(before) and _is_folder(current):
             if _takes_mode_back(before, after, current):
@@ -123,7 +123,7 @@ def reversal(
     written = {path: move.after for path, move in moves.items() if move.after}
     needed = {folder for path in written for folder in tree.ancestors(path)}
     replaced = {path for path, entry in written.items() if entry.kind != "folder"}
-    for path, (_, _, current, _) in since.items():
+    for path, (_, _, current, *_) in since.items():
         if path in needed and not _is_folder(current):
             moves[path] = Transition(path, current, Entry(path, "folder", 0, b""))
         elif current and path not in moves and tree.within(path, replaced):
@@ -136,7 +136,7 @@ def reversal(
 
 
 def _obstacle(move: Transition, now: Unknown, then: Unknown) -> str | None:
-    path, current, wanted, _ = move
+    path, current, wanted, *_ = move
     if why := now.why(path, _is_folder(wanted or current)):
         return f"{why} now"
     # A gap's stored version is older than the turn, so it is restored only if nothing is there.

@@ -43,7 +43,7 @@ def kept_apart(
 ) -> Iterator[tuple[str, str]]:
     """Yield each path, with a reason, whose step would pair a database with the wrong journal."""
     changed = {step.path for step in plan.steps}
-    for path, _, after, _ in plan.steps:
+    for path, _, after, *_ in plan.steps:
         if not (after and after.kind == "file"):
             continue
         staying = [path + suffix for suffix in ("-wal", "-journal") if path + suffix in plan.left]

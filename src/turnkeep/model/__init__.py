@@ -102,6 +102,22 @@ class Change(Model):
     path: str
     change: ChangeKind
     old_path: str | None = None
+    # A checkout, pull, merge, reset or stash brought it.
+    by_git: bool = False
+    git_ignored: bool = False
+    # The name of a worktree, if the turn made the change there and not in its own workspace.
+    workspace: str | None = None
+
+
+@dataclass(frozen=True)
+class TurnGit(Model):
+    """Where a turn began and ended in git. `branch` is the one that it ended on."""
+
+    branch: str | None
+    start_commit: str | None
+    end_commit: str | None
+    # The commits that were made during the turn, oldest first.
+    commits: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -132,6 +148,9 @@ class Turn(Model):
     _read_changes: Callable[[], list[Change]] | None = field(
         default=None, repr=False, compare=False
     )
+    git: TurnGit | None = None
+    # The turn that took this one back, unless that was itself undone.
+    undone_by: int | None = None
 
     @cached_property
     def changes(self) -> list[Change]:

@@ -22,6 +22,8 @@ class QuestRow:
     summary_error: str | None
     active_workspace_id: int
     head_workspace_id: int
+    # User-level hooks made it, so nobody has vouched for what its folder holds.
+    automatic: bool | None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ Paths are relative to the outputs, with `/` between names. The outputs folder it
 
 import os
 from collections.abc import Container, Iterator
+from enum import IntFlag
 from typing import Literal, NamedTuple
 
 from turnkeep.errors import InvalidInput
@@ -49,6 +50,19 @@ class Entry(NamedTuple):
         )
 
 
+class Mark(IntFlag):
+    """What a capture found out about a change. These numbers are stored."""
+
+    NONE = 0
+    # The new content came from a commit that the turn did not make.
+    BY_GIT = 1
+    GIT_IGNORED = 2
+    # One of the turn's tool calls named the file, and no other turn's did.
+    NAMED = 4
+    # The path is new to the index, but was there before the turn, so it is nobody's change.
+    BASELINE = 8
+
+
 class Transition(NamedTuple):
     """A path going from one version to another. None means that it isn't in the index."""
 
@@ -57,6 +71,7 @@ class Transition(NamedTuple):
     after: Entry | None
     # The path left the index because a rule now hides it, so it may well still exist.
     hidden: bool = False
+    marks: Mark = Mark.NONE
 
 
 def relative(path: AnyPath, outputs: str) -> str:

@@ -7,13 +7,14 @@ advancing that one number.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from os import fsdecode, fsencode
 from typing import Any, get_args
 
 import sqlalchemy as sa
 
 from turnkeep.model import tree
-from turnkeep.model.tree import Entry, Transition
+from turnkeep.model.tree import Entry, Mark, Transition
 from turnkeep.store.database import Tx, batches, execute_many, fetch, insert_many, marks
 from turnkeep.store.schema import CURRENT, entries, path_key, signatures
 
@@ -23,6 +24,8 @@ _CHILDREN = (
     f"SELECT {', '.join(Entry._fields)} FROM entries WHERE workspace_id = ? AND until = {CURRENT}"
 )
 _VERSIONS_AT_ONCE = 50
+# Rows from before format 0007 have no marks.
+_MARKS = {None: Mark.NONE} | {number: Mark(number) for number in range(2 ** len(Mark))}
 _WORDS = {word: word for word in (*get_args(tree.Kind), *get_args(tree.Content))}
 
 
@@ -82,12 +85,12 @@ def history(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[tupl
     for row in _versions(tx, workspace_id, path, capture, _VERSIONS_AT_ONCE):
         replaced = row.until == since
         if newer:
-            yield since, Transition(path, _entry(row) if replaced else None, newer)
+            yield since, newer._replace(before=_entry(row) if replaced else None)
         if not replaced and row.until <= capture:
-            yield row.until, Transition(path, _entry(row), None, row.hidden)
-        since, newer = row.since, _entry(row)
+            yield row.until, Transition(path, _entry(row), None, row.hidden, _MARKS[row.end_marks])
+        since, newer = row.since, Transition(path, None, _entry(row), False, _MARKS[row.marks])
     if newer:
-        yield since, Transition(path, None, newer)
+        yield since, newer
 
 
 def _versions(tx: Tx, workspace_id: int, path: str, capture: int, at_once: int) -> Iterator[Any]:
@@ -95,7 +98,7 @@ def _versions(tx: Tx, workspace_id: int, path: str, capture: int, at_once: int) 
     folder, name = _key(path)
     query = (
         _select(workspace_id, entries.c.folder == folder, entries.c.name == name)
-        .add_columns(*entries.c["since", "until", "hidden"])
+        .add_columns(*entries.c["since", "until", "hidden", "marks", "end_marks"])
         .order_by(entries.c.since.desc())
         .limit(at_once)
     )
@@ -106,24 +109,32 @@ def _versions(tx: Tx, workspace_id: int, path: str, capture: int, at_once: int) 
 
 def transitions(tx: Tx, workspace_id: int, capture: int) -> Iterator[Transition]:
     """Yield the changes that one capture found."""
-    started = tx.execute(_select(workspace_id, entries.c.since == capture))
-    after = {entry.path: entry for rows in started.partitions(1000) for entry in map(_entry, rows)}
-    ended = _select(workspace_id, entries.c.until == capture).add_columns(entries.c.hidden)
-    for row in tx.execute(ended):
+    started = _select(workspace_id, entries.c.since == capture).add_columns(entries.c.marks)
+    added = {}
+    for row in chain.from_iterable(tx.execute(started).partitions(1000)):
+        entry = _entry(row)
+        added[entry.path] = Transition(entry.path, None, entry, False, _MARKS[row[-1]])
+    ended = _select(workspace_id, entries.c.until == capture)
+    for row in tx.execute(ended.add_columns(*entries.c["hidden", "end_marks"])):
         before = _entry(row)
-        yield Transition(before.path, before, after.pop(before.path, None), row.hidden)
-    yield from (Transition(path, None, entry) for path, entry in after.items())
+        after = added.pop(before.path).after if before.path in added else None
+        yield Transition(before.path, before, after, row.hidden, _MARKS[row.end_marks])
+    yield from added.values()
 
 
 def stage(tx: Tx, workspace_id: int, capture: int, changed: Sequence[Transition]) -> None:
     """Write a capture's changes. Readers see them once `last_capture` reaches `capture`."""
     execute_many(
         tx,
-        f"UPDATE entries SET until = ?, hidden = ?, stamp = NULL WHERE {_CURRENT_ROW}",
-        [(capture, each.hidden, workspace_id, *_key(each.path)) for each in changed if each.before],
+        "UPDATE entries SET until = ?, hidden = ?, end_marks = ?, stamp = NULL "
+        f"WHERE {_CURRENT_ROW}",
+        [
+            (capture, each.hidden, int(each.marks), workspace_id, *_key(each.path))
+            for each in changed
+            if each.before
+        ],
     )
-    new = [each.after for each in changed if each.after]
-    insert_many(tx, entries, list(_rows(workspace_id, capture, new)))
+    insert_many(tx, entries, list(_rows(workspace_id, capture, changed)))
 
 
 def restamp(tx: Tx, workspace_id: int, unchanged: Sequence[Entry]) -> None:
@@ -176,13 +187,19 @@ def _select(workspace_id: int, *where: sa.ColumnElement[bool]) -> sa.Select[*tup
     return sa.select(*_COLUMNS).where(entries.c.workspace_id == workspace_id, *where)
 
 
-def _rows(workspace_id: int, capture: int, new: Iterable[Entry]) -> Iterator[tuple[Any, ...]]:
-    for path, kind, size, digest, executable, target, content, unstable, stamp, mode in new:
+def _rows(
+    workspace_id: int, capture: int, changed: Iterable[Transition]
+) -> Iterator[tuple[Any, ...]]:
+    for _, _, new, _, marks_ in changed:
+        if not new:
+            continue
+        path, kind, size, digest, executable, target, content, unstable, stamp, mode = new
         encoded = path.encode() if path.isascii() else fsencode(path)
         folder, _, name = encoded.rpartition(b"/")
         key = (workspace_id, path_key(folder), name, capture, CURRENT, False, encoded)
         link = target and fsencode(target)
-        yield (*key, kind, size, digest, executable, link, content, unstable, stamp, mode)
+        version = (kind, size, digest, executable, link, content, unstable, stamp, mode)
+        yield (*key, *version, int(marks_), 0)
 
 
 def _entry(row: Sequence[Any]) -> Entry:

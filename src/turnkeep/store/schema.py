@@ -126,6 +126,8 @@ quests = _table(
     Column("summary_error", Prose),
     Column("active_workspace_id", Integer),
     Column("head_workspace_id", Integer),
+    # True if user-level hooks made the quest, so that nobody has vouched for its folder.
+    Column("automatic", Boolean),
     Index("quests_by_name", "name", unique=True),
     Index("quests_by_activity", "active_at"),
 )
@@ -150,6 +152,8 @@ workspaces = _table(
     Column("capture_error", Prose),
     # When a server should next capture here, to retry or during a turn, by the database's clock.
     Column("due_at", Double),
+    # Where the git checkout stood at the last walk, and which of its ignored paths git tracks.
+    Column("git", Json),
     Index("workspaces_by_due", "due_at"),
     Index("workspaces_by_name", "quest_id", "name", unique=True),
     Index("workspaces_by_place", "place", unique=True),
@@ -199,6 +203,11 @@ turns = _table(
     Column("interrupt", Text),
     # This is set for a turn that an agent's hooks report, which no turnkeep process holds.
     Column("conversation", Prose),
+    # Where the git checkout stood when the turn began and ended, and the commits that it made.
+    Column("git", Json),
+    # What lists of turns show of its changes, so that they need not read the changes themselves.
+    Column("overview", Json),
+    Column("undone_by", Integer),
     Index("turns_by_capture", "capture"),
     Index("turns_pending", "workspace_id", "capture"),
     Index("turns_by_workspace", "workspace_id", "number"),
@@ -237,6 +246,9 @@ entries = _table(
     required("unstable", Boolean),
     Column("stamp", LargeBinary),
     Column("mode", Integer),
+    # The `tree.Mark` flags of the change that began this version, and of the one that ended it.
+    Column("marks", Integer),
+    Column("end_marks", Integer),
     Index("entries_by_start", "workspace_id", "since"),
     Index("entries_by_end", "workspace_id", "until", "folder", "name"),
 )

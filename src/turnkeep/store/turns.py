@@ -23,7 +23,7 @@ _MASKED = ("prompt", "message", "error", "capture_error", "uncertain")
 
 # These fields of a Turn need no conversion from their columns.
 _AS_STORED = {each.name for each in fields(Turn)} & {*turns.c.keys(), "workspace"}
-_AS_STORED -= {"outcome", "gaps", "warnings"}
+_AS_STORED -= {"outcome", "gaps", "warnings", "git"}
 _NEWEST_FIRST = (
     sa.select(turns, workspaces.c.name.label("workspace"))
     .join(workspaces, workspaces.c.id == turns.c.workspace_id)

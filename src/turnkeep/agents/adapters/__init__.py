@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 if TYPE_CHECKING:
     from turnkeep.agents.settings_editor import SettingsEditor
 
-EventKind = Literal["session_start", "begin", "checkpoint", "permission", "finish", "session_end"]
+EventKind = Literal[
+    "session_start", "begin", "checkpoint", "permission", "finish", "subagent_end", "session_end"
+]
 
 # The hook events that several agents have in common.
 COMMON_EVENTS: dict[str, EventKind] = {
@@ -52,6 +54,12 @@ class HookEvent(NamedTuple):
     error: str | None = None
     # Where to look for the quest if the agent's working folder is in none.
     project_folder: str | None = None
+    # The files that a tool call wrote or deleted, absolute or relative to the agent's folder.
+    written: tuple[str, ...] = ()
+    # The id of the subagent that the event comes from.
+    subagent: str | None = None
+    # At a turn's or a subagent's end: the ids of the subagents that are still at work.
+    background: tuple[str, ...] = ()
 
     @property
     def conversation(self) -> str:
