@@ -18,6 +18,11 @@ from turnkeep.locks import file_lock
 
 pytest_plugins = ["tests.support.site"]
 
+_USERS_VARIABLES = (
+    *("TURNKEEP_", "GIT_", "AWS_", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
+    *("CLAUDE_", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCODE_"),
+)
+
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60
 )
@@ -37,10 +42,11 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """Every test has a ledger of its own, and none of the user's settings."""
-    for name in [name for name in os.environ if name.startswith(("TURNKEEP_", "GIT_", "AWS_"))]:
+def home(tmp_path, tmp_path_factory, monkeypatch):
+    """Every test has a ledger and a home folder of its own, and none of the user's settings."""
+    for name in [name for name in os.environ if name.startswith(_USERS_VARIABLES)]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
     monkeypatch.setenv("TURNKEEP_HOME", str(tmp_path / "ledger"))
     monkeypatch.setenv("TURNKEEP_MIN_FREE_BYTES", "0")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+# This is read before any test replaces the home folder.
+_PYENV = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+
 
 def missing(advice):
     """Skip the test, except in CI, where nothing may go untested."""
@@ -36,8 +39,7 @@ def mounted_tmpfs(folder, size="16m"):
 
 def python38():
     """The oldest Python that a sandbox may have."""
-    versions = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv", "versions")
-    found = next(versions.glob("3.8.*/bin/python3"), None) or shutil.which("python3.8")
+    found = next(_PYENV.glob("versions/3.8.*/bin/python3"), None) or shutil.which("python3.8")
     return str(found or missing("Install Python 3.8, as python3.8 or with pyenv."))
 
 

@@ -25,6 +25,8 @@ COMMON_EVENTS: dict[str, EventKind] = {
     "PermissionRequest": "permission",
     "Stop": "finish",
 }
+# The lines that name a file in the patches of OpenAI's `apply_patch` tool, which other agents copy.
+_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 # The variables that these model providers need. AWS keys are left out on purpose: they open more
 # than a model, perhaps the ledger's bucket too.
 BEDROCK = (
@@ -71,6 +73,32 @@ class HookEvent(NamedTuple):
 
     def text(self, key: str) -> str | None:
         return _text(self.payload, key)
+
+    def with_written(self, path_keys: Mapping[str, str]) -> "HookEvent":
+        """Add the files that a finished tool call wrote.
+
+        `path_keys` has each tool that writes one file, with the key of its input that names it.
+        """
+        if self.kind != "checkpoint":
+            return self
+        fields = self.tool_input if isinstance(self.tool_input, dict) else {"": self.tool_input}
+        texts = {key: value for key, value in fields.items() if value and isinstance(value, str)}
+        if (key := path_keys.get(self.tool_name or "")) in texts:
+            return self._replace(written=(texts[key],))
+        if self.tool_name == "apply_patch":
+            return self._replace(written=_patched_files("\n".join(texts.values())))
+        return self
+
+    def with_background(self) -> "HookEvent":
+        """Add the subagents in Claude Code's `background_tasks`. A shell or monitor is not one."""
+        tasks = self.payload.get("background_tasks")
+        ids = (
+            _text(task, "id")
+            for task in (tasks if isinstance(tasks, list) else ())
+            if isinstance(task, dict) and task.get("type") in ("subagent", "workflow")
+        )
+        # A subagent that is ending may still be listed.
+        return self._replace(background=tuple(id for id in ids if id and id != self.subagent))
 
     def failed(self, *cause_keys: str) -> "HookEvent":
         """Return this event as a failure whose error is in these fields of the payload."""
@@ -138,10 +166,16 @@ def read_event(agent: str, data: bytes) -> HookEvent | None:
         last_message=_text(payload, "last_assistant_message"),
         tool_name=_text(payload, "tool_name"),
         tool_input=payload.get("tool_input"),
+        subagent=_text(payload, "agent_id"),
     )
     if (event := adapter.interpret(common)) and not event.session_id:
         raise ValueError("it has no session_id")
     return event
+
+
+def _patched_files(patch: str) -> tuple[str, ...]:
+    headers = (line for line in patch.split("\n") if line.startswith(_PATCH_HEADERS))
+    return tuple(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))
 
 
 def _text(payload: dict[str, Any], key: str) -> str | None:

@@ -3,16 +3,27 @@
 import os
 from typing import TYPE_CHECKING
 
-from turnkeep.agents.adapters import BEDROCK, COMMON_EVENTS, VERTEX, Adapter, HookEvent
+from turnkeep.agents.adapters import BEDROCK, COMMON_EVENTS, VERTEX, Adapter, EventKind, HookEvent
 
 if TYPE_CHECKING:
     from turnkeep.agents.settings_editor import SettingsEditor
 
 _AWS_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_ANTHROPIC_AWS")
+_OWN_EVENTS: dict[str, EventKind] = {
+    "PostToolUseFailure": "checkpoint",
+    "StopFailure": "finish",
+    "SubagentStop": "subagent_end",
+}
+_WRITING_TOOLS = {
+    "Edit": "file_path",
+    "MultiEdit": "file_path",
+    "NotebookEdit": "notebook_path",
+    "Write": "file_path",
+}
 
 
 class ClaudeCode(Adapter):
-    events = COMMON_EVENTS | {"StopFailure": "finish"}
+    events = COMMON_EVENTS | _OWN_EVENTS
     next_step = "Start Claude Code in {folder}. If it asks, trust the folder and the MCP server."
     acp_command = ("claude-agent-acp",)
 
@@ -31,7 +42,9 @@ class ClaudeCode(Adapter):
             session_id=event.session_id or event.payload.get("conversation_id"),
             turn_id=event.turn_id or event.text("prompt_id"),
             project_folder=os.environ.get("CLAUDE_PROJECT_DIR"),
-        )
+        ).with_background()
+        if event.name == "PostToolUse":
+            return event.with_written(_WRITING_TOOLS)
         return event.failed("error", "error_details") if event.name == "StopFailure" else event
 
 

@@ -31,7 +31,9 @@ class Codex(Adapter):
         editor.set_toml_server(".codex/config.toml", "mcp_servers", editor.server)
 
     def interpret(self, event: HookEvent) -> HookEvent:
-        return event._replace(outcome="interrupted") if event.name == "Interrupt" else event
+        if event.name == "Interrupt":
+            return event._replace(outcome="interrupted")
+        return event.with_written({})  # Its only tool that names files is `apply_patch`.
 
 
 ADAPTER = Codex()

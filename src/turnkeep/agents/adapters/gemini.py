@@ -16,6 +16,7 @@ _EVENTS: dict[str, EventKind] = {
     "Notification": "permission",
     "AfterAgent": "finish",
 }
+_WRITING_TOOLS = {"replace": "file_path", "write_file": "file_path"}
 # Gemini CLI puts the context that hooks gave it in front of the prompt.
 _HOOK_CONTEXT = r"(?s)\A(?:\s*<hook_context>.*?</hook_context>)+\s*"
 
@@ -41,6 +42,10 @@ class GeminiCli(Adapter):
         if event.kind == "permission":
             is_request = event.text("notification_type") == "ToolPermission"
             return event._replace(tool_input=event.payload.get("details")) if is_request else None
+        if event.kind == "checkpoint":
+            response = event.payload.get("tool_response")
+            has_failed = isinstance(response, dict) and response.get("error")
+            return event if has_failed else event.with_written(_WRITING_TOOLS)
         if (message := event.text("prompt_response")) == "[no response text]":
             return event._replace(outcome="no_response")
         return event._replace(last_message=message)

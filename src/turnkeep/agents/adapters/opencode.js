@@ -8,7 +8,15 @@ export const Turnkeep = async ({ directory }) => {
   const turns = new Map();
   const summaries = new Map();
   const subagents = new Map();
+  const busySubagents = new Set();
   let sent = Promise.resolve();
+
+  const owner = (session) => subagents.get(session) ?? session;
+
+  const stillAtWork = (session) =>
+    [...busySubagents]
+      .filter((id) => owner(id) === owner(session))
+      .map((id) => ({ id, type: "subagent" }));
 
   const run = (payload) =>
     new Promise((resolve) => {
@@ -23,7 +31,9 @@ export const Turnkeep = async ({ directory }) => {
 
   // One at a time, since opencode does not wait for a handler before it calls the next.
   const send = (name, session, fields) => {
-    const payload = { hook_event_name: name, session_id: session, cwd: directory, ...fields };
+    const agent_id = subagents.has(session) ? session : undefined;
+    const sender = { session_id: owner(session), agent_id, cwd: directory };
+    const payload = { hook_event_name: name, ...sender, ...fields };
     return (sent = sent.then(() => run(payload)).then(JSON.parse).catch(() => ({})));
   };
 
@@ -36,10 +46,9 @@ export const Turnkeep = async ({ directory }) => {
       last_assistant_message: message,
       error: error?.name,
       error_details: error?.data?.message,
+      background_tasks: aborted ? [] : stillAtWork(session),
     });
   };
-
-  const owner = (session) => subagents.get(session) ?? session;
 
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
@@ -58,7 +67,8 @@ export const Turnkeep = async ({ directory }) => {
       if (summaries.get(sessionID)) system.push(summaries.get(sessionID));
     },
 
-    "tool.execute.after": async ({ sessionID }) => void send("PostToolUse", owner(sessionID)),
+    "tool.execute.after": async ({ sessionID, tool, args }) =>
+      void send("PostToolUse", sessionID, { tool_name: tool, tool_input: args }),
 
     event: async ({ event: { type, properties: about = {} } }) => {
       const session = about.sessionID ?? about.part?.sessionID;
@@ -67,9 +77,13 @@ export const Turnkeep = async ({ directory }) => {
         subagents.set(about.info.id, owner(about.info.parentID));
       } else if (type === "permission.asked") {
         const tool_input = { command: about.patterns?.join(", ") };
-        await send("PermissionRequest", owner(session), { tool_name: about.permission, tool_input });
+        await send("PermissionRequest", session, { tool_name: about.permission, tool_input });
       } else if (type === "permission.replied") {
-        await send("PostToolUse", owner(session));
+        await send("PostToolUse", session);
+      } else if (subagents.has(session) && about.status?.type === "busy") {
+        busySubagents.add(session);
+      } else if (type === "session.idle" && busySubagents.delete(session)) {
+        await send("SubagentStop", session, { background_tasks: stillAtWork(session) });
       } else if (turn && type === "message.part.updated") {
         const { part } = about;
         if (part.type === "text" && part.messageID !== turn.id) turn.message = part.text;

@@ -4,14 +4,21 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnkeep.agents.adapters import BEDROCK, COMMON_EVENTS, VERTEX, Adapter, HookEvent
+from turnkeep.agents.adapters import BEDROCK, COMMON_EVENTS, VERTEX, Adapter, EventKind, HookEvent
 
 if TYPE_CHECKING:
     from turnkeep.agents.settings_editor import SettingsEditor
 
+_OWN_EVENTS: dict[str, EventKind] = {
+    "Interrupt": "finish",
+    "StopFailure": "finish",
+    "SubagentStop": "subagent_end",
+}
+_WRITING_TOOLS = {"edit": "filePath", "multiedit": "filePath", "write": "filePath"}
+
 
 class Opencode(Adapter):
-    events = COMMON_EVENTS | {"StopFailure": "finish", "Interrupt": "finish"}
+    events = COMMON_EVENTS | _OWN_EVENTS
     urgent_events = ("Interrupt", "SessionEnd")
     next_step = "Restart opencode, which loads the plugin without asking."
     acp_command = ("opencode", "acp")
@@ -31,6 +38,7 @@ class Opencode(Adapter):
         editor.set_json_server("opencode.json", "mcp", entry, comments=True)
 
     def interpret(self, event: HookEvent) -> HookEvent:
+        event = event.with_written(_WRITING_TOOLS).with_background()
         if event.name == "StopFailure":
             return event.failed("error", "error_details")
         return event._replace(outcome="interrupted") if event.name == "Interrupt" else event
