@@ -33,6 +33,10 @@ class Checkout:
         """Return whether this is a linked worktree, and its repository confirms that."""
         return self.git_dir != self.common_dir and _top_of(self.git_dir) == self.top
 
+    def main_top(self) -> Path:
+        """Return the repository's main checkout. For a bare repository, this is its own folder."""
+        return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
+
     def other_tops(self) -> list[Path]:
         linked = map(_top_of, sorted(self.common_dir.glob("worktrees/*")))
         main = [self.common_dir.parent] if self.common_dir.name == ".git" else []
