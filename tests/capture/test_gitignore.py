@@ -56,7 +56,9 @@ def some_line(chance):
 
 
 def visible(root, text):
-    request = walker.Request(ignore_rules.compile_rules({"": text.encode()}, {}), {}, 1000, 9, 60)
+    request = walker.Request(
+        ignore_rules.in_order(ignore_rules.compile_file(text.encode(), ""), {}), {}, 1000, 9, 60
+    )
     listings = manifest.parse(LocalFolder(str(root), "").walk(request)).listings
     return {os.path.join(at, name) for at in listings for name in listings[at].children}
 
@@ -104,7 +106,9 @@ def test_the_oldest_python_of_a_sandbox_matches_alike():
         "matcher = walker['Matcher']([walker['Rule'](*rule) for rule in rules])\n"
         "print(json.dumps({path: bool(matcher.deciding(path, True)) for path in paths}))"
     )
-    given = json.dumps([ignore_rules.compile_rules({"": text}, {}), list(hidden)]).encode()
+    given = json.dumps(
+        [ignore_rules.in_order(ignore_rules.compile_file(text, ""), {}), list(hidden)]
+    ).encode()
     answer = subprocess.check_output([python38(), "-c", program, walker.__file__], input=given)
 
     assert json.loads(answer) == hidden

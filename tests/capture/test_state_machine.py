@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from tests.support.files import FOLDER, tree_of
 from turnkeep import NotFound
-from turnkeep.capture import publish, scan
+from turnkeep.capture import publish, scan, visibility
 from turnkeep.store import events, quests
 
 NAMES = st.sampled_from(["a", "b", "é\n", ".hidden"])
@@ -204,9 +204,9 @@ class WatchedMachine(Machine):
         with ctx.objects.writer() as writer:
             with ctx.db.read() as tx:
                 row = quests.get(tx, workspace.quest_id)
-                excluded = scan.excluded_paths(ctx, tx, workspace)
+                known = visibility.read_known(ctx, tx, workspace)
             scope = replace(scan.scope_of(ctx, workspace), rehash=True)
-            full = scan.scan(ctx, row, workspace, scope, excluded, writer)
+            full = scan.scan(ctx, row, workspace, scope, known, writer)
         assert not full.delta.transitions
 
 

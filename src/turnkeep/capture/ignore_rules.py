@@ -1,24 +1,28 @@
 """The rules for which paths are hidden from captures.
 
 They apply in this order, and the last match wins: the defaults, which hide dot-names, caches and
-secrets; each `.turnkeepignore`; and the rules that can't be overridden.
+secrets; each `.turnkeepignore`; and the rules that can't be overridden. In a git repository the
+defaults hide only some dot-names, and `workspaces/git_filter.py` decides on the others.
 """
 
 import re
-from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from turnkeep.capture import gitignore
-from turnkeep.capture.gitignore import Pattern
 from turnkeep.errors import CaptureFailed
 from turnkeep.model import tree
+from turnkeep.model.tree import Entry
+from turnkeep.workspaces import gitignore_patterns
 from turnkeep.workspaces.file_edits import TEMPORARY
+from turnkeep.workspaces.gitignore_patterns import Pattern
 from turnkeep.workspaces.local_folder import IGNORE_FILE
 from turnkeep.workspaces.walker import Matcher, Rule
 
 GENERATED = "the generated summary"
 FORGOTTEN = "turnkeep forget"
+WORKTREE = "another worktree of this repository"
+_ALL_DOT_NAMES = "default rule .*"
 
 # A key may have a label, as in id_rsa_work, or a backup suffix. Others, such as .pub, are not keys.
 SSH_KEYS = Pattern(
@@ -42,20 +46,65 @@ FILES = (
     *("secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml"),
     *("htpasswd", "_netrc", "pgpass.conf"),
 )
+# These are the dot-names that stay hidden in a git repository, as regexes without the dot.
+DOT_SECRETS = (
+    # A template is left to `git_filter`, which keeps it if git tracks it.
+    r"env(?![^/]*[._-](?:example|sample|template|dist)/?$)[^/]*",
+    *("flaskenv", r"dev\.vars[^/]*", "secret[^/]*", "credentials[^/]*", "(?:[^/]*[-_.])?tokens?"),
+    *("npmrc", "pypirc", "netrc", "git-credentials", "authinfo[^/]*", "htpasswd", "pgpass"),
+    *("ssh", "gnupg", "password-store", "vault[-_]pass[^/]*", r"my(?:login)?\.cnf", "[^/]*history"),
+    *("aws", "azure", "gcloud", "kube", "docker", "dockercfg", "s3cfg", "boto", "terraformrc"),
+    *("databrickscfg", "sentryclirc", "kaggle", "huggingface"),
+)
+DOT_CACHES = (
+    *("[^/]*cache", "venv", "tox", "nox", "eggs", "hypothesis", "ipynb_checkpoints", "coverage"),
+    *("next", "nuxt", "svelte-kit", "turbo", "angular", "npm", "pnpm-store", "gradle", "dart_tool"),
+    *("terraform", "direnv", "pixi", "stack-work", "hg", "svn", "jj", "sl"),
+    *("DS_Store", r"[^/]*\.sw[a-p]", "#[^/]*", "nfs[0-9a-f]+"),
+)
 _ALWAYS = (
     Rule(r"(?:.+/)?\.(?i:git)/?", "", "/.", True, "git's own files"),
     Rule(r"(?:.+/)?\.turnkeep(?:-[0-9a-f]+\.tmp)?/?", "", "/.", True, "turnkeep's own files"),
 )
 
 
-def compile_rules(ignore_files: Mapping[str, bytes], excluded: Mapping[str, str]) -> list[Rule]:
-    """Return all rules in order. `excluded` maps more paths to the reason for hiding each."""
-    rules = list(_defaults())
-    for prefix, content in ignore_files.items():
-        rules.extend(_compile_file(content, prefix))
-    rules.extend(_ALWAYS)
-    rules.extend(_exactly(path, reason) for path, reason in excluded.items())
-    return rules
+def in_order(
+    own: Iterable[Rule],
+    excluded: Mapping[str, str],
+    *,
+    in_repository: bool = False,
+    is_untrusted: bool = False,
+) -> list[Rule]:
+    """Return all rules, given the user's `own`. `excluded` has more paths, each with a reason."""
+    defaults = _defaults(in_repository)
+    adjustable = [*own, *defaults] if is_untrusted else [*defaults, *own]
+    return [*adjustable, *_ALWAYS, *(_exactly(path, reason) for path, reason in excluded.items())]
+
+
+def compile_file(content: bytes, prefix: str) -> list[Rule]:
+    """Return an ignore file's rules. `prefix` is the path from its folder to the outputs."""
+    # An invalid rule fails the capture, because it may be the one that keeps a secret out.
+    try:
+        lines = content.decode("utf-8-sig").splitlines()
+    except UnicodeError:
+        raise CaptureFailed(f"{IGNORE_FILE} is not UTF-8 text; save it as UTF-8.") from None
+    rules = []
+    for number, line in enumerate(lines, start=1):
+        where = f"{IGNORE_FILE} line {number}"
+        try:
+            rules.append(_compile(line, prefix, f"{where}: {line.strip()}"))
+        except ValueError as error:
+            raise CaptureFailed(f"{where} is not a valid pattern, as {error}: {line!r}.") from None
+    return list(filter(None, rules))
+
+
+def of_files(stored: Iterable[Any], besides: Collection[str]) -> dict[str, list[Rule]]:
+    """Pick from stored rules those of each ignore file, by its prefix, `besides` some files."""
+    found: dict[str, list[Rule]] = {}
+    for rule in map(Rule._make, stored):
+        if rule.origin.startswith(IGNORE_FILE) and rule.prefix not in besides:
+            found.setdefault(rule.prefix, []).append(_stored(rule))
+    return found
 
 
 def is_routine(path: str, reason: str) -> bool:
@@ -65,7 +114,7 @@ def is_routine(path: str, reason: str) -> bool:
 
 
 class Hidden:
-    """The paths that one capture skipped: those its rules hid, and tool folders such as venvs."""
+    """What one capture skipped: by its rules, as tool folders such as venvs, or by exact path."""
 
     def __init__(
         self,
@@ -79,16 +128,20 @@ class Hidden:
         self.saw_summary_text = saw_summary_text
         # No user's file can be where the generated summary is, so that path counts as absent.
         self._rules = [rule for rule in rules if rule.origin != GENERATED]
-        self._folders = frozenset(folders)
         self._paths = frozenset(paths)
-        self._matcher = Matcher(self._rules)
+        self._folders = frozenset(folders) - self._paths
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._rules)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any] | None) -> "Hidden":
         if not data:
             return cls((), ())
         rules = map(_stored, data["rules"])
-        return cls(rules, data["folders"], saw_summary_text=data.get("summary_text", False))
+        exact = data["folders"], data.get("paths", ())
+        return cls(rules, *exact, saw_summary_text=data.get("summary_text", False))
 
     @classmethod
     def exactly(cls, paths: Iterable[str]) -> "Hidden":
@@ -110,18 +163,29 @@ class Hidden:
         above = (folder for folder in tree.ancestors(path) if folder)
         return self.hides(path, is_folder) or any(self.hides(folder, True) for folder in above)
 
+    def shows_because_of_git(self, entry: Entry, before: "Hidden") -> bool:
+        """Return whether what `before` hid is visible now with no rule of the user's saying so."""
+        place = entry.path, entry.kind == "folder"
+        then = before._matcher.deciding(*place)
+        was_default = entry.path in before._paths or bool(then and then.origin == _ALL_DOT_NAMES)
+        return was_default and not self._matcher.deciding(*place)
+
     def to_json(self) -> dict[str, Any]:
-        folders = sorted(self._folders)
-        return {"rules": self._rules, "folders": folders, "summary_text": self.saw_summary_text}
+        exact = {"folders": sorted(self._folders), "paths": sorted(self._paths)}
+        return {"rules": self._rules, **exact, "summary_text": self.saw_summary_text}
 
 
 @cache
-def _defaults() -> tuple[Rule, ...]:
+def _defaults(in_repository: bool) -> tuple[Rule, ...]:
     """Return the default rules, which ignore case. Every capture stores them, so keep them few."""
     lines = (".*", "node_modules", "__pycache__", "*.pem", "*.env")
-    patterns = {line: pattern for line in lines if (pattern := gitignore.parse(line))}
+    patterns = {line: pattern for line in lines if (pattern := gitignore_patterns.parse(line))}
+    if in_repository:
+        del patterns[".*"]
+        for name, regexes in ("for secret dot-names", DOT_SECRETS), ("for caches", DOT_CACHES):
+            patterns[name] = Pattern(rf"(?:.+/)?\.(?:{'|'.join(regexes)})/?", "/.")
     patterns["for SSH keys"] = SSH_KEYS
-    patterns["for files that hold secrets"] = gitignore.files_named(FILES)
+    patterns["for files that hold secrets"] = gitignore_patterns.files_named(FILES)
     return tuple(
         Rule(f"(?ai:{pattern.regex})", "", pattern.needle, True, f"default rule {name}")
         for name, pattern in patterns.items()
@@ -130,30 +194,15 @@ def _defaults() -> tuple[Rule, ...]:
 
 def _stored(fields: Iterable[Any]) -> Rule:
     rule = Rule._make(fields)
-    return rule._replace(pattern=gitignore.without_backtracking(rule.pattern))
+    return rule._replace(pattern=gitignore_patterns.without_backtracking(rule.pattern))
 
 
 def _exactly(path: str, reason: str) -> Rule:
     return Rule(re.escape(path) + "/?", "", f"/{tree.name(path)}/", True, reason)
 
 
-def _compile_file(content: bytes, prefix: str) -> Iterable[Rule]:
-    # An invalid rule fails the capture, because it may be the one that keeps a secret out.
-    try:
-        lines = content.decode("utf-8-sig").splitlines()
-    except UnicodeError:
-        raise CaptureFailed(f"{IGNORE_FILE} is not UTF-8 text; save it as UTF-8.") from None
-    for number, line in enumerate(lines, start=1):
-        where = f"{IGNORE_FILE} line {number}"
-        try:
-            if rule := _compile(line, prefix, f"{where}: {line.strip()}"):
-                yield rule
-        except ValueError as error:
-            raise CaptureFailed(f"{where} is not a valid pattern, as {error}: {line!r}.") from None
-
-
 @lru_cache(maxsize=1024)
 def _compile(line: str, prefix: str, origin: str) -> Rule | None:
-    if not (pattern := gitignore.parse(line)):
+    if not (pattern := gitignore_patterns.parse(line)):
         return None
     return Rule(pattern.regex, prefix, pattern.needle, not pattern.negated, origin)

@@ -16,7 +16,7 @@ from turnkeep.model.units import MIB
 from turnkeep.store import content_references
 from turnkeep.store.database import Tx
 from turnkeep.store.object_writer import MAX_CHUNK, ObjectWriter
-from turnkeep.workspaces.interfaces import Files, Source
+from turnkeep.workspaces.interfaces import Reader, Source
 from turnkeep.workspaces.walker import VANISHED
 
 ATTEMPTS = 3
@@ -53,7 +53,7 @@ class Ingest:
         self._deadline = time.monotonic() + seconds
         self._done = self._total = self._next_check = 0
 
-    def copy(self, outputs: Files, files: Mapping[str, Seen], held: Mapping[str, Entry]) -> None:
+    def copy(self, outputs: Reader, files: Mapping[str, Seen], held: Mapping[str, Entry]) -> None:
         """Fill `copies` for every path in `files`. `held` has their stored previous versions."""
         # Small files go first and in walk order, which keeps a folder's files together in a pack.
         large = sorted((seen.size, path) for path, seen in files.items() if seen.size > MAX_CHUNK)
@@ -72,7 +72,7 @@ class Ingest:
 
     def _copy_once(
         self,
-        outputs: Files,
+        outputs: Reader,
         paths: list[str],
         seen: Mapping[str, Seen],
         held: Mapping[str, Entry],

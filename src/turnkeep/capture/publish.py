@@ -4,7 +4,7 @@ The caller holds the workspace's slot. A large capture first stages its rows in 
 transactions, and the last transaction makes them visible.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,13 +13,12 @@ from itertools import chain
 from typing import Any, Literal
 
 from turnkeep.capture import artifact_versions, changes
-from turnkeep.capture.ignore_rules import Hidden
 from turnkeep.capture.scan import Findings
 from turnkeep.context import Context
 from turnkeep.feed import payloads
-from turnkeep.model import Outcome, tree
+from turnkeep.model import OVERLAPPED, Outcome, Turn, names, tree
 from turnkeep.model.quests import Workspace
-from turnkeep.model.tree import Transition
+from turnkeep.model.tree import Mark, Transition
 from turnkeep.store import (
     artifacts,
     captures,
@@ -52,6 +51,8 @@ class Attribution:
     uncertain_reason: str | None = None
     # If this is set, the summary is refreshed even if the capture finds nothing.
     refresh_reason: str | None = None
+    # True if the capture is in a worktree, and the turn is one of another workspace.
+    is_elsewhere: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,6 @@ class _Plan:
     turn_values: dict[str, Any]
     artifacts: list[ArtifactRow]
     artifact_count: int
-    revealed: list[str]
 
 
 def publish(
@@ -88,6 +88,9 @@ def publish(
         state: dict[str, Any] = {"device": findings.device}
         if findings.whole:
             state |= {"fingerprint": findings.fingerprint, "rules": findings.hidden.to_json()}
+            state["git"] = findings.repository.to_json() if findings.repository else {}
+        if attribution.turn and findings.turn_git and findings.whole:
+            _note_git(tx, quest_id, attribution, findings.turn_git)
         if plan:
             state["artifact_count"] = plan.artifact_count
         workspaces.update(tx, workspace.id, **state, last_capture=number, capture_error=None)
@@ -107,39 +110,66 @@ def _plan(
     names = artifact_versions.candidates(delta, thorough=findings.thorough)
     old = artifacts.named(tx, workspace.id, names)
     new = artifact_versions.revise(old, delta, names)
+    turn = turns.get(tx, workspace.quest_id, index) if index else None
     if not (
-        delta.transitions or new or _matters_without_changes(tx, workspace, findings, attribution)
+        delta.transitions or new or _matters_anyway(tx, workspace, findings, attribution, turn)
     ):
         return None
 
-    values = turns.gap_values(findings.gaps)
+    values = {} if attribution.is_elsewhere else turns.gap_values(findings.gaps)
     if attribution.moment != "during":
         values |= {"capture": "partial" if findings.gaps else "complete", "capture_error": None}
-    if net := delta.transitions:
-        if earlier := captures.of_turn(tx, workspace.id, index) if index else []:
-            history = (entries.transitions(tx, workspace.id, capture) for capture in earlier)
-            net = changes.net(chain(*history, delta.transitions))
-        values["change_counts"] = changes.count(net)
-        before_turn = earlier[0] - 1 if earlier else workspace.last_capture
-        if reason := attribution.uncertain_reason or _unseen(tx, workspace, before_turn, net):
-            values["uncertain"] = reason
-    if (revealed := _revealed(tx, workspace, findings)) and index:
-        values.setdefault("uncertain", "it added paths that were hidden, and may be older than it")
+    overlap = turn.uncertain if turn and attribution.moment == "end" else None
+    overlap = overlap if overlap and overlap.startswith(OVERLAPPED) else None
+    if delta.transitions or overlap:
+        earlier = captures.by_workspace(tx, workspace.quest_id, index) if index else {}
+        net = _net_changes(tx, earlier, {workspace.id: delta.transitions})
+        values["change_counts"], values["overview"] = changes.count(list(net.values()))
+        if overlap:
+            values["uncertain"] = _left_uncertain(overlap, chain(*net.values()))
+        before_turn = earlier.get(workspace.id, [workspace.last_capture + 1])[0] - 1
+        if delta.transitions and net[workspace.id]:
+            unseen = _unseen(tx, workspace, before_turn, net[workspace.id])
+            if reason := attribution.uncertain_reason or unseen:
+                values["uncertain"] = reason
+    if findings.revealed and index and not values.get("uncertain"):
+        values["uncertain"] = "it added paths that were hidden, and may be older than it"
 
     gained = sum(row.state == "present" for row in new)
     lost = sum(old[row.name].state == "present" for row in new if row.name in old)
-    return _Plan(values, new, workspace.artifact_count + gained - lost, revealed)
+    return _Plan(values, new, workspace.artifact_count + gained - lost)
 
 
-def _matters_without_changes(
-    tx: Tx, workspace: Workspace, findings: Findings, attribution: Attribution
+def _matters_anyway(
+    tx: Tx, workspace: Workspace, findings: Findings, attribution: Attribution, turn: Turn | None
 ) -> bool:
-    if attribution.turn and attribution.moment != "during":
-        state = turns.get(tx, workspace.quest_id, attribution.turn).capture
-        if state in ("pending", "failed"):
-            return True
+    """Return whether a capture that found no change must still be recorded."""
+    if turn and attribution.moment != "during" and turn.capture in ("pending", "failed"):
+        return True
     before = captures.gaps(tx, workspace.id, workspace.last_capture)
     return [gap.path for gap in before] != [gap.path for gap in findings.gaps]
+
+
+def _net_changes(
+    tx: Tx, earlier: dict[int, list[int]], new: dict[int, list[Transition]]
+) -> dict[int, list[Transition]]:
+    """Return a turn's changes in each workspace, from its earlier captures and a new one."""
+    net = {}
+    for workspace_id in earlier | new:
+        history = [entries.transitions(tx, workspace_id, n) for n in earlier.get(workspace_id, ())]
+        latest = new.get(workspace_id, [])
+        is_plain = not (history or any(each.marks for each in latest))  # A first capture is large.
+        net[workspace_id] = latest if is_plain else changes.of_turn(chain(*history, latest))
+    return net
+
+
+def _left_uncertain(overlap: str, net: Iterable[Transition]) -> str | None:
+    """A turn that overlapped another is certain if its tool calls named all that it changed."""
+    pairs = list(changes.marked_pairs(net))
+    unnamed = [changes.change_of(pair).path for pair, marks in pairs if Mark.NAMED not in marks]
+    if len(unnamed) == len(pairs):
+        return overlap
+    return f"{overlap}, and no tool call named {names.some(sorted(unnamed))}" if unnamed else None
 
 
 def _unseen(tx: Tx, workspace: Workspace, capture: int, net: list[Transition]) -> str | None:
@@ -149,16 +179,14 @@ def _unseen(tx: Tx, workspace: Workspace, capture: int, net: list[Transition]) -
     return None
 
 
-def _revealed(tx: Tx, workspace: Workspace, findings: Findings) -> list[str]:
-    """Return the added paths that the previous capture hid, which may be older than this turn."""
-    added = [each.after for each in findings.delta.transitions if each.after and not each.before]
-    if not added or workspace.fingerprint is None:
-        return []
-    before = Hidden.from_json(workspaces.rules(tx, workspace.id))
-    if before.to_json() == findings.hidden.to_json():
-        return []
-    unseen = () if before.saw_summary_text else findings.annotated
-    return [e.path for e in added if e.path in unseen or before.hides(e.path, e.kind == "folder")]
+def _note_git(tx: Tx, quest_id: str, attribution: Attribution, facts: dict[str, Any]) -> None:
+    """Update a turn's git facts. Of what it did in a worktree, they have only the commits."""
+    assert attribution.turn
+    stored = turns.origin(tx, quest_id, attribution.turn).git or turns.git_values(None, None, ())
+    if attribution.is_elsewhere:
+        commits = [*stored.get("in_worktrees", ()), *facts["commits"]]
+        facts = {"in_worktrees": commits[-turns.COMMITS_KEPT :]}
+    turns.update(tx, quest_id, attribution.turn, git=stored | facts)
 
 
 def _staging(workspace_id: int, number: int, findings: Findings) -> Iterator[Callable[[Tx], None]]:
@@ -184,12 +212,15 @@ def _commit(
     quest_id = workspace.quest_id
     new_events: list[unit_of_work.Draft] = []
     if (index := attribution.turn) is None:
-        index = turns.add(tx, workspace, "external")
+        index = turns.add(tx, workspace, "external", git=findings.turn_git)
         new_events.append(payloads.turn_started(turns.get(tx, quest_id, index)))
         turns.update(tx, quest_id, index, outcome=Outcome.SUCCESS, ended_at=datetime.now(UTC))
     turns.update(tx, quest_id, index, **plan.turn_values)
     turns.warn(tx, quest_id, index, findings.warnings)
-    seen = {"rules": findings.hidden.to_json(), "revealed": plan.revealed, "turn_index": index}
+    if attribution.is_elsewhere and findings.gaps:
+        missed = names.some([gap.path for gap in findings.gaps])
+        turns.warn(tx, quest_id, index, [f"Not captured in {workspace.name}: {missed}."])
+    seen = {"rules": findings.hidden.to_json(), "revealed": findings.revealed, "turn_index": index}
     captures.add(tx, workspace.id, workspace.last_capture + 1, findings.gaps, **seen)
     artifacts.save(tx, workspace.id, index, plan.artifacts)
 

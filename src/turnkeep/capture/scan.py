@@ -1,32 +1,33 @@
 """The first half of a capture: walk, store the changed bytes, and work out what must change."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from turnkeep.capture import comparison, ignore_rules, manifest
+from turnkeep.capture import comparison, ignore_rules, manifest, visibility, worktree_baseline
 from turnkeep.capture.comparison import Delta
 from turnkeep.capture.ingest import Ingest
 from turnkeep.capture.manifest import Manifest
+from turnkeep.capture.repository import Repository
 from turnkeep.capture.summary_versions import FilesWithSummary
+from turnkeep.capture.visibility import Known, Visibility
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed
 from turnkeep.model import Gap, Ignored, names, tree
-from turnkeep.model.quests import QuestRow, Workspace
+from turnkeep.model.quests import MAIN, QuestRow, Workspace
 from turnkeep.model.tree import Entry
-from turnkeep.store import content_references, entries, workspaces
+from turnkeep.store import entries
 from turnkeep.store.database import Tx
 from turnkeep.store.object_writer import ObjectWriter
-from turnkeep.store.packs import objects_folder
-from turnkeep.workspaces import helper_process, walker
+from turnkeep.workspaces import git_reflog, helper_process
 from turnkeep.workspaces.interfaces import Files, Walk
 from turnkeep.workspaces.remote_folder import RemoteFolder
 from turnkeep.workspaces.summary_file import NAMES, SummaryFile
-from turnkeep.workspaces.walker import Request, Rule
+from turnkeep.workspaces.walker import Request
 
 if TYPE_CHECKING:
     from turnkeep.workspaces.watcher import Watch
@@ -48,6 +49,9 @@ class Scope:
     rehash: bool = False
     timed: bool = True
     watch: "Watch | None" = None
+    # If this is a worktree's first capture: whether its baseline is the commit that it was added
+    # at, and not the one that it has checked out now.
+    since_creation: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,12 @@ class Findings:
     # Whether the walk covered all of the outputs, and the quest's last event when it began.
     whole: bool
     began_at_seq: int
+    repository: Repository | None
+    # True if this is not what is on disk, but a new worktree's files as git checked them out.
+    is_baseline: bool
+    # `marks.mark` sets these: the added paths that a rule hid before, and the turn's git facts.
+    revealed: Sequence[str] = ()
+    turn_git: dict[str, Any] | None = None
 
 
 def scan(
@@ -72,17 +82,18 @@ def scan(
     quest: QuestRow,
     workspace: Workspace,
     scope: Scope,
-    excluded: dict[str, str],
+    known: Known,
     writer: ObjectWriter,
 ) -> Findings:
     """Walk the outputs and store changed files, but publish nothing. May raise CaptureFailed."""
     settings = ctx.settings
     limits = (settings.max_file_bytes, settings.max_quest_bytes, settings.max_depth)
+    visible = Visibility(ctx, workspace, known)
     with scope.files.walking() as walk:
-        active_rules = _rules(scope, walk, excluded)
-        fingerprint = sha256(ascii((active_rules, limits, comparison.TYPES)).encode()).digest()
+        visible.read_rules(walk, scope.generated)
+        fingerprint = sha256(ascii((visible.rules, limits, comparison.TYPES)).encode()).digest()
         thorough = scope.rehash or fingerprint != workspace.fingerprint
-        seen = _see(ctx, workspace, walk, scope.watch, active_rules, thorough=thorough)
+        seen = visible.see(partial(_see, ctx, workspace, walk, scope.watch, thorough=thorough))
 
     if not scope.rehash:
         _refuse_empty_mount_point(workspace, seen)
@@ -95,20 +106,25 @@ def scan(
     with ctx.db.read() as tx:
         baseline = _load_baseline(tx, workspace, seen)
         ingest = Ingest(ctx, tx, writer, quest_bytes=quest.stored_bytes, seconds=seconds)
-    known = _distrusting(baseline, everything=scope.rehash) if thorough else baseline
-    files = dict(comparison.files_to_read(known, seen))
+    trusted = _distrusting(baseline, everything=scope.rehash) if thorough else baseline
+    files = dict(comparison.files_to_read(trusted, seen))
     ingest.copy(scope.files, files, _stored_among(baseline, files))
     del files  # Free it now, since the next steps use the most memory.
     writer.flush()
     _refuse_if_strict(ctx, ingest.unreadable)
 
-    hidden = ignore_rules.Hidden(active_rules, seen.hidden)
+    hidden = ignore_rules.Hidden(visible.rules, seen.hidden, visibility.hidden_by_git(seen))
+    repository = visible.repository
+    if commit := _baseline_commit(workspace, scope, known, repository):
+        assert repository
+        seen = worktree_baseline.rewind(ctx, repository, commit, seen, hidden, ingest)
+        writer.flush()
     delta = comparison.reconcile(baseline, seen, ingest.copies, hidden)
     gaps += (copy for copy in ingest.copies.values() if isinstance(copy, Gap))
     return Findings(
         delta=delta,
         gaps=sorted(gaps, key=lambda gap: gap.path),
-        warnings=_warnings(delta, ingest.unstored, hidden),
+        warnings=visible.warnings + _warnings(delta, ingest.unstored, hidden),
         hidden=hidden,
         annotated=scope.annotated,
         thorough=thorough,
@@ -117,6 +133,8 @@ def scan(
         bytes_stored=writer.bytes_written,
         whole=scope.only is None,
         began_at_seq=quest.last_seq,
+        repository=repository,
+        is_baseline=bool(commit),
     )
 
 
@@ -125,10 +143,13 @@ def look_at(
 ) -> Manifest:
     """Walk all of the outputs, or `only` some, and report the reason for every hidden path."""
     with ctx.db.read() as tx:
-        excluded = excluded_paths(ctx, tx, workspace)
+        known = visibility.read_known(ctx, tx, workspace)
+    visible = Visibility(ctx, workspace, known)
     with scope.files.walking() as walk:
-        request = _request(ctx, _rules(scope, walk, excluded), {})
-        return manifest.parse(walk.walk(request._replace(explain=True, only=only)))
+        visible.read_rules(walk, scope.generated)
+        return visible.see(
+            lambda request: manifest.parse(walk.walk(request._replace(explain=True, only=only)))
+        )
 
 
 def _see(
@@ -136,15 +157,15 @@ def _see(
     workspace: Workspace,
     walk: Walk,
     watch: "Watch | None",
-    active_rules: list[Rule],
+    request: Request,
     *,
     thorough: bool,
 ) -> Manifest:
     def look(folders: Collection[str] | None) -> Manifest:
         with ctx.db.read() as tx:
             signatures = {} if thorough else entries.load_signatures(tx, workspace.id, folders)
-        request = _request(ctx, active_rules, signatures)
-        return manifest.parse(watch.walk(request, walk.head) if watch else walk.walk(request))
+        signed = request._replace(signatures=signatures)
+        return manifest.parse(watch.walk(signed, walk.head) if watch else walk.walk(signed))
 
     if watch and thorough:
         watch.distrust()
@@ -155,32 +176,17 @@ def _see(
     return look(None)
 
 
-def excluded_paths(ctx: Context, tx: Tx, workspace: Workspace) -> dict[str, str]:
-    """Return the paths that are hidden whatever the ignore files say, each with its reason."""
-    ledger = [ctx.settings.home, objects_folder(ctx.settings)]
-    if ctx.db.file:
-        ledger += (Path(f"{ctx.db.file}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
-    others = [w for w in workspaces.of_quest(tx, workspace.quest_id) if w.id != workspace.id]
-    reasons = dict.fromkeys(ledger, "the ledger itself")
-    reasons |= {Path(other.path): f"the workspace {other.name}" for other in others}
-    return {
-        str(path.relative_to(workspace.outputs_path)): reason
-        for path, reason in reasons.items()
-        if path.is_relative_to(workspace.outputs_path) and not workspace.sandbox
-    } | dict.fromkeys(
-        content_references.forgotten_paths(tx, workspace.quest_id), ignore_rules.FORGOTTEN
-    )
-
-
-def _rules(scope: Scope, walk: Walk, excluded: dict[str, str]) -> list[Rule]:
-    generated = dict.fromkeys(scope.generated, ignore_rules.GENERATED)
-    return ignore_rules.compile_rules(walk.ignore_files(), generated | excluded)
-
-
-def _request(ctx: Context, active_rules: list[Rule], signatures: dict[str, str]) -> Request:
-    limits = ctx.settings
-    bounds = (limits.max_entries, limits.max_depth, limits.walk_seconds)
-    return Request(active_rules, signatures, *bounds, settling_ns=walker.SETTLING_NS)
+def _baseline_commit(
+    workspace: Workspace, scope: Scope, known: Known, repository: Repository | None
+) -> str | None:
+    """For a worktree's first capture, take the repository back to its baseline, and return that."""
+    is_first = workspace.name != MAIN and not (workspace.last_capture or known.git or scope.only)
+    if not (is_first and repository and (position := repository.position)):
+        return None
+    if scope.since_creation:
+        position = git_reflog.at_creation(repository.checkout, position)
+    repository.position = position._replace(index_stamp="")
+    return position.commit
 
 
 def _refuse_empty_mount_point(workspace: Workspace, seen: Manifest) -> None:

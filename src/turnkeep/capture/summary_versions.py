@@ -17,8 +17,8 @@ from turnkeep.workspaces import summary_file
 from turnkeep.workspaces.file_edits import Changed
 from turnkeep.workspaces.guest_replies import WholeFile
 from turnkeep.workspaces.interfaces import Edits, Files, Source
-from turnkeep.workspaces.local_folder import MAX_SMALL_FILE_BYTES
 from turnkeep.workspaces.summary_file import NAMES, Marked, SummaryFile
+from turnkeep.workspaces.walker import MAX_SMALL_FILE_BYTES
 
 Lock = Callable[[], AbstractContextManager[None]]
 

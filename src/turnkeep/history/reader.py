@@ -40,7 +40,7 @@ def versions(
         net = (
             (index, change)
             for index, steps in by_turn
-            for change in changes.net([change for _, change in steps][::-1])
+            for change in changes.of_turn([change for _, change in steps][::-1])
             if not change.hidden
         )
         return [
@@ -60,8 +60,9 @@ def with_changes(ctx: Context, quest_id: str, turn: Turn) -> Turn:
 
 
 def transitions(tx: Tx, workspace_id: int, index: int) -> list[Transition]:
-    """Return a turn's net changes over all of its captures."""
-    return across(tx, workspace_id, captures.of_turn(tx, workspace_id, index))
+    """Return a turn's net changes over all of its captures in one workspace."""
+    numbers = captures.of_turn(tx, workspace_id, index)
+    return changes.of_turn(chain(*(entries.transitions(tx, workspace_id, n) for n in numbers)))
 
 
 def between(tx: Tx, workspace_id: int, start: int, end: int) -> list[Transition]:
@@ -143,7 +144,13 @@ def require_content(every: Iterable[Entry]) -> None:
 
 def _changes(ctx: Context, quest_id: str, index: int) -> list[Change]:
     with ctx.db.read() as tx:
-        return changes.describe(transitions(tx, turns.workspace_id(tx, quest_id, index), index))
+        own = turns.workspace_id(tx, quest_id, index)
+        found = changes.describe(transitions(tx, own, index))
+        for other in captures.workspaces_of_turn(tx, quest_id, index):
+            if other != own:
+                name, there = workspaces.get(tx, other).name, transitions(tx, other, index)
+                found += (replace(change, workspace=name) for change in changes.describe(there))
+        return found
 
 
 def describe_uses(tx: Tx, uses: Iterable[Use]) -> list[Affected]:

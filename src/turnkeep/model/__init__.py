@@ -1,11 +1,11 @@
 """The frozen results that operations return. `to_json` gives the form that every front shares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from turnkeep.model import names
 
@@ -28,6 +28,8 @@ RecordKind = Literal[
     "note",
 ]
 
+# How a turn's `uncertain` begins if another turn was open in its workspace at the same time.
+OVERLAPPED = "it overlapped turn "
 # The reason, in a restoration's `left`, that calls for running it again.
 RACED = "it changed during the restore"
 
@@ -120,6 +122,15 @@ class TurnGit(Model):
     commits: tuple[str, ...]
 
 
+class Overview(NamedTuple):
+    """A turn's changes in brief. Its own are those that git neither made nor ignores."""
+
+    own_counts: Mapping[ChangeKind, int]
+    first_own_paths: Sequence[str] = ()
+    by_git: int = 0
+    git_ignored: int = 0
+
+
 @dataclass(frozen=True)
 class Turn(Model):
     """One stretch of work, as it stood when it was read."""
@@ -151,6 +162,7 @@ class Turn(Model):
     git: TurnGit | None = None
     # The turn that took this one back, unless that was itself undone.
     undone_by: int | None = None
+    _overview: Overview | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def changes(self) -> list[Change]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal
 
-from turnkeep.model import Turn, names, units
+from turnkeep.model import Overview, Turn, names, units
 
 Section = Literal["decisions", "runs", "reports", "others", "unlisted"]
 
@@ -73,9 +73,31 @@ def _number(value: float) -> str:
     return str(value) if isinstance(value, int) and abs(value) < 10**15 else f"{value:.6g}"
 
 
+def overview(turn: Turn) -> Overview:
+    """Sum up a turn's changes. One from before format 0007 has only its counts."""
+    return turn._overview or Overview(turn.change_counts)
+
+
 def changes_phrase(turn: Turn) -> str:
-    counts = ", ".join(f"{count:,} {kind}" for kind, count in turn.change_counts.items())
-    return counts or ("no changes" if turn.capture in ("complete", "partial") else "not captured")
+    counts = [f"{count:,} {kind}" for kind, count in overview(turn).own_counts.items()]
+    phrase = ", ".join(counts + folded_phrases(turn))
+    return phrase or ("no changes" if turn.capture in ("complete", "partial") else "not captured")
+
+
+def folded_phrases(turn: Turn) -> list[str]:
+    """Count the changes that are not the turn's own."""
+    _, _, by_git, ignored = overview(turn)
+    return [f"{n:,} {what}" for n, what in ((by_git, "by git"), (ignored, "git-ignored")) if n]
+
+
+def git_phrase(turn: Turn) -> str:
+    """Say where a turn ended in git and how many commits it made, as in "main, 2 commits"."""
+    if not (git := turn.git):
+        return ""
+    commit = git.end_commit or git.start_commit
+    where = git.branch or (commit and f"detached at {commit[:7]}")
+    made = units.count(len(git.commits), "commit") if git.commits else ""
+    return ", ".join(filter(None, (where, made)))
 
 
 def capture_trouble(turn: Turn) -> Iterator[str]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from turnkeep.context import Context
 from turnkeep.errors import NotFound
-from turnkeep.model import names
 from turnkeep.model.quests import MAIN, Workspace
 from turnkeep.store import quests, workspaces
 from turnkeep.summary import refresher
@@ -90,11 +89,4 @@ def adopt_worktree(ctx: Context, folder: Path, *, exactly: bool = False) -> Work
 
 def register_worktree(ctx: Context, main: Workspace, folder: Path, name: str) -> Workspace:
     with ctx.db.write() as tx:
-        quests.lock_names(tx)
-        if known := workspaces.nearest(tx, ctx.host, [str(folder)]):
-            return known
-        taken = {each.name for each in workspaces.of_quest(tx, main.quest_id)}
-        candidates = names.numbered(names.one_line(name, 200))
-        free = next(each for each in candidates if each not in taken)
-        at = workspaces.Site.local(ctx.host, folder)
-        return workspaces.add(tx, main.quest_id, name=free, at=at, outputs=main.outputs)
+        return workspaces.add_worktree(tx, ctx.host, main, folder, name)

@@ -9,11 +9,15 @@ import sqlalchemy as sa
 
 from turnkeep.model import Gap
 from turnkeep.store.database import Tx
-from turnkeep.store.schema import captures
+from turnkeep.store.schema import captures, workspaces
 
 _ADD = sa.insert(captures)
 _OF_TURN = sa.select(captures.c.number).filter_by(
     workspace_id=sa.bindparam("id"), turn_index=sa.bindparam("index")
+)
+_OF_TURNS = sa.select(*captures.c["workspace_id", "number"]).where(
+    captures.c.workspace_id.in_(sa.select(workspaces.c.id).filter_by(quest_id=sa.bindparam("id"))),
+    captures.c.turn_index.in_(sa.bindparam("all", expanding=True)),
 )
 
 
@@ -28,6 +32,24 @@ def gaps(tx: Tx, workspace_id: int, number: int) -> list[Gap]:
 
 def of_turn(tx: Tx, workspace_id: int, turn_index: int) -> list[int]:
     return sorted(tx.execute(_OF_TURN, {"id": workspace_id, "index": turn_index}).scalars())
+
+
+def by_workspace(tx: Tx, quest_id: str, turn_index: int) -> dict[int, list[int]]:
+    """Return a turn's captures in each workspace. It may have some in worktrees beside its own."""
+    found: dict[int, list[int]] = {}
+    for workspace_id, number in sorted(
+        tx.execute(_OF_TURNS, {"id": quest_id, "all": [turn_index]})
+    ):
+        found.setdefault(workspace_id, []).append(number)
+    return found
+
+
+def workspaces_of_turns(tx: Tx, quest_id: str, indexes: list[int]) -> set[int]:
+    return set(tx.execute(_OF_TURNS, {"id": quest_id, "all": indexes}).scalars())
+
+
+def workspaces_of_turn(tx: Tx, quest_id: str, turn_index: int) -> list[int]:
+    return list(by_workspace(tx, quest_id, turn_index))
 
 
 def as_of_turn(tx: Tx, workspace_id: int, turn_index: int) -> int:

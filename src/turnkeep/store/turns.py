@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
-from turnkeep.model import Gap, Outcome, Turn, TurnKind
+from turnkeep.model import Gap, Outcome, Overview, Turn, TurnGit, TurnKind, names
 from turnkeep.model.quests import Workspace
 from turnkeep.processes import Process
 from turnkeep.store import quests, redaction
@@ -19,6 +19,7 @@ from turnkeep.store.schema import turns, workspaces
 # Every listing and summary reads a turn's row, so these keep it small. Captures keep every gap.
 GAPS_KEPT = 1000
 WARNINGS_KEPT = 20
+COMMITS_KEPT = 1000
 _MASKED = ("prompt", "message", "error", "capture_error", "uncertain")
 
 # These fields of a Turn need no conversion from their columns.
@@ -33,6 +34,9 @@ _OF_WORKSPACE = _NEWEST_FIRST.where(turns.c.workspace_id == sa.bindparam("id"))
 _OF_QUEST = _NEWEST_FIRST.where(turns.c.quest_id == sa.bindparam("id"))
 _ONE = _OF_QUEST.where(turns.c.number == sa.bindparam("index"))
 _UPDATE = sa.update(turns).where(
+    turns.c.quest_id == sa.bindparam("id"), turns.c.number == sa.bindparam("index")
+)
+_ORIGIN = sa.select(*turns.c["kind", "conversation", "git"]).where(
     turns.c.quest_id == sa.bindparam("id"), turns.c.number == sa.bindparam("index")
 )
 _PENDING = sa.select(
@@ -58,6 +62,19 @@ class Pending(NamedTuple):
         )
 
 
+class Origin(NamedTuple):
+    """Where a turn comes from."""
+
+    kind: TurnKind
+    conversation: str | None
+    git: dict[str, Any] | None
+
+    @property
+    def start(self) -> Sequence[Any] | None:
+        """The fields of the git position that it began at."""
+        return self.git["start"] if self.git else None
+
+
 def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
     """Start a turn and return its index."""
     index = quests.advance(tx, workspace.quest_id, "last_turn")
@@ -73,6 +90,17 @@ def update(tx: Tx, quest_id: str, index: int, **values: Any) -> None:
 
 def gap_values(gaps: Sequence[Gap]) -> dict[str, Any]:
     return {"gaps": [(gap.path, gap.reason) for gap in gaps[:GAPS_KEPT]], "gap_count": len(gaps)}
+
+
+def git_values(
+    start: Sequence[Any] | None, end: Sequence[Any] | None, commits: Sequence[str]
+) -> dict[str, Any]:
+    """Return a turn's `git` column. A position begins with its branch and its commit."""
+    return {"start": start, "end": end and end[:2], "commits": commits[-COMMITS_KEPT:]}
+
+
+def origin(tx: Tx, quest_id: str, index: int) -> Origin:
+    return Origin(*tx.execute(_ORIGIN, {"id": quest_id, "index": index}).one())
 
 
 def warn(tx: Tx, quest_id: str, index: int, warnings: Iterable[str]) -> None:
@@ -175,6 +203,13 @@ def _key(quest_id: str, index: int) -> tuple[sa.ColumnElement[bool], ...]:
     return turns.c.quest_id == quest_id, turns.c.number == index
 
 
+def _git(stored: dict[str, Any]) -> TurnGit:
+    start, end = stored["start"] or (None, None), stored["end"]
+    commits = (*stored["commits"], *stored.get("in_worktrees", ()))
+    branch = (end or start)[0]
+    return TurnGit(branch and names.escape(branch), start[1], end and end[1], commits)
+
+
 def _select(tx: Tx, query: sa.Executable, **parameters: object) -> list[Turn]:
     return [
         Turn(
@@ -182,6 +217,8 @@ def _select(tx: Tx, query: sa.Executable, **parameters: object) -> list[Turn]:
             outcome=row["outcome"] and Outcome(row["outcome"]),
             gaps=tuple(Gap(*gap) for gap in row["gaps"]),
             warnings=tuple(row["warnings"]),
+            git=row["git"] and _git(row["git"]),
+            _overview=row["overview"] and Overview(*row["overview"]),
             **{name: row[name] for name in _AS_STORED},
         )
         for row in tx.execute(query, parameters).mappings()

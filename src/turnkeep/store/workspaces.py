@@ -4,18 +4,20 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from turnkeep.errors import quest_removed
+from turnkeep.model import names
 from turnkeep.model.quests import Workspace
-from turnkeep.store.database import Tx, clock
+from turnkeep.store.database import Tx, clock, lock_ledger
 from turnkeep.store.schema import quests, slots, turns, workspaces
 
 _SELECT = sa.select(*(workspaces.c[each.name] for each in fields(Workspace)))
 _BY_ID = _SELECT.where(workspaces.c.id == sa.bindparam("id"))
-_RULES = sa.select(workspaces.c.rules).where(workspaces.c.id == sa.bindparam("id"))
+_LAST_WALK = sa.select(*workspaces.c["rules", "git"]).where(workspaces.c.id == sa.bindparam("id"))
 _UPDATE = sa.update(workspaces).where(workspaces.c.id == sa.bindparam("workspace"))
 _OF_QUEST = _SELECT.where(workspaces.c.quest_id == sa.bindparam("id")).order_by(workspaces.c.id)
 _ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).where(
@@ -39,6 +41,17 @@ def add(tx: Tx, quest_id: str, *, name: str, at: Site, outputs: str) -> Workspac
     workspace_id = tx.execute(sa.insert(workspaces).returning(workspaces.c.id), values).scalar_one()
     tx.execute(sa.insert(slots), {"workspace_id": workspace_id})
     return get(tx, workspace_id)
+
+
+def add_worktree(tx: Tx, host: str, sibling: Workspace, folder: Path, name: str) -> Workspace:
+    """Return the workspace at `folder`. If it is new, add it to the quest of `sibling`."""
+    lock_ledger(tx)
+    if known := nearest(tx, host, [str(folder)]):
+        return known
+    taken = {each.name for each in of_quest(tx, sibling.quest_id)}
+    free = next(each for each in names.numbered(names.one_line(name, 200)) if each not in taken)
+    at = Site.local(host, folder)
+    return add(tx, sibling.quest_id, name=free, at=at, outputs=sibling.outputs)
 
 
 def get(tx: Tx, workspace_id: int) -> Workspace:
@@ -81,8 +94,13 @@ def set_due(tx: Tx, workspace_id: int, seconds: float | None) -> None:
 
 
 def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:
-    found: dict[str, Any] | None = tx.execute(_RULES, {"id": workspace_id}).scalar()
-    return found
+    return last_walk(tx, workspace_id)[0]
+
+
+def last_walk(tx: Tx, workspace_id: int) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
+    """Return what the last walk hid, and what it saw of git."""
+    hidden, git = tx.execute(_LAST_WALK, {"id": workspace_id}).first() or (None, None)
+    return hidden, git
 
 
 def update(tx: Tx, workspace_id: int, **values: Any) -> None:

@@ -21,11 +21,11 @@ from turnkeep.capture.publish import Attribution
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed, LedgerUnavailable, SlotBusy, SlotLost, describe
 from turnkeep.feed import payloads
-from turnkeep.model import Outcome, Turn
+from turnkeep.model import OVERLAPPED, Outcome, Turn
 from turnkeep.model.quests import Workspace
-from turnkeep.store import events, slots, turns, unit_of_work
+from turnkeep.store import events, slots, turns, unit_of_work, workspaces
 from turnkeep.store.database import Tx
-from turnkeep.turns import recovery
+from turnkeep.turns import recovery, worktrees
 from turnkeep.turns.open_turn import Ending, OpenTurn, TurnRequest
 from turnkeep.turns.slot import Slot, best_effort
 from turnkeep.turns.turn_capture import capture
@@ -78,6 +78,7 @@ def checkpoint(slot: Slot, index: int) -> None:
     with best_effort(f"A capture during turn {index} failed."):
         is_open = not slot.ctx.db.query(turns.get, slot.workspace.quest_id, index).outcome
         if is_open and slot.is_ours:
+            worktrees.capture_for(slot, index)
             capture(slot, Attribution(index, "during", refresh_reason=f"turn {index} is running"))
     if slot.borrowed:
         with slot.fenced() as tx:
@@ -102,6 +103,7 @@ def finish(turn: OpenTurn) -> None:
             if index not in pending or not slot.is_ours:
                 return
             with turn.capturing, best_effort(f"The capture of turn {index} failed."):
+                worktrees.capture_for(slot, index)
                 capture(slot, Attribution(index, "end", turn.uncertain_reason))
                 if len(pending) > 1:
                     recovery.capture_owed(slot)
@@ -163,6 +165,7 @@ def _capture_before(slot: Slot, request: TurnRequest) -> str | None:
     except CaptureFailed as error:
         log.warning("The capture before the turn failed. %s", error)
         return "the capture at its start failed, so it may include earlier changes"
+    worktrees.capture_before(slot)
     if time.monotonic() > request.agent_starts_at:
         return "its agent was at work before the capture at its start had ended"
     return None
@@ -172,15 +175,19 @@ def _add_turn(tx: Tx, workspace: Workspace, request: TurnRequest, uncertain: str
     """Insert the turn's row. Turns that overlap make each other uncertain."""
     quest_id = workspace.quest_id
     others = [each.number for each in turns.pending(tx, workspace.id) if not each.outcome]
+    position = (workspaces.last_walk(tx, workspace.id)[1] or {}).get("position")
+    git = position and turns.git_values(position, None, ())
     recent = turns.of_workspace(tx, workspace.id, recovery.RECENT_TURNS)
     if others:
-        uncertain = f"it overlapped turn {others[-1]}"
+        uncertain = uncertain or f"{OVERLAPPED}{others[-1]}"
     elif stray := recovery.stray_agent(tx, workspace, recent):
         uncertain = uncertain or f"an earlier turn's agent, {stray}, was still running at its start"
-    index = turns.add(tx, workspace, **request.columns(), uncertain=uncertain)
+    index = turns.add(tx, workspace, **request.columns(), uncertain=uncertain, git=git)
     drafts = [payloads.turn_started(turns.get(tx, quest_id, index))]
     for other in others:
-        turns.update(tx, quest_id, other, uncertain=f"it overlapped turn {index}")
+        # Tool calls can settle an overlap, so it must not replace a reason of another kind.
+        if (turns.get(tx, quest_id, other).uncertain or OVERLAPPED).startswith(OVERLAPPED):
+            turns.update(tx, quest_id, other, uncertain=f"{OVERLAPPED}{index}")
         drafts.append(payloads.turn_captured("turn_updated", turns.get(tx, quest_id, other), 0))
     events.append(tx, quest_id, drafts)
     return index

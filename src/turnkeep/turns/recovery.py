@@ -13,6 +13,7 @@ from turnkeep.model.quests import Workspace
 from turnkeep.processes import Process
 from turnkeep.store import captures, events, slots, turns, workspaces
 from turnkeep.store.database import Tx
+from turnkeep.turns import worktrees
 from turnkeep.turns.open_turn import Ending
 from turnkeep.turns.slot import Slot, best_effort
 from turnkeep.turns.turn_capture import capture
@@ -62,6 +63,8 @@ def heal(slot: Slot, turn: Turn, *, rehash: bool = False, timed: bool = True) ->
     # An external turn has no author who could be blamed for others' edits.
     uncertain_reason = None if turn.kind == "external" else CAPTURED_LATE
     attribution = Attribution(turn.index, "healing", uncertain_reason)
+    if only is None:
+        worktrees.capture_for(slot, turn.index, uncertain_reason)
     capture(slot, attribution, only=only, rehash=rehash, timed=timed)
 
 
@@ -88,6 +91,7 @@ def capture_owed(slot: Slot) -> None:
     pending = slot.ctx.db.query(turns.pending, slot.workspace.id)
     for each in pending:
         if each.conversation and each.outcome:
+            worktrees.capture_for(slot, each.number)
             capture(slot, Attribution(each.number, "end"))
 
 

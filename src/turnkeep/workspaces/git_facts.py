@@ -1,18 +1,49 @@
-"""The git checkout around a folder. Its files are read directly, since running git is slow."""
+"""The git checkout around a folder. Its small files are read directly, which is far quicker than
+running git or loading a library.
+"""
 
 import fcntl
 import os
 import re
-from collections.abc import Iterable
-from contextlib import closing
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from turnkeep.errors import TurnkeepError
 from turnkeep.model.quests import Workspace
 from turnkeep.workspaces import git_commands
 from turnkeep.workspaces.walker import OpenFile
+
+_MAX_BYTES = 2**26
+_COMMIT = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
+_IN_REFTABLE = "ref: refs/heads/.invalid"
+
+
+class GitUnreadable(TurnkeepError):
+    """A repository is damaged, or is in a format that only git itself reads."""
+
+
+class Position(NamedTuple):
+    """Where a checkout stood at one moment. It is stored as a JSON array."""
+
+    branch: str | None
+    commit: str | None
+    stash: str | None
+    # The size of HEAD's reflog, and the stat data of the index.
+    reflog_size: int
+    index_stamp: str
+    # The repository's linked worktrees, by the names that git knows them under.
+    worktrees: Sequence[str]
+    # The moment, in seconds since 1970.
+    seconds: float
+
+
+# The position of a repository that has not been made yet.
+UNBORN = Position(None, None, None, 0, "", (), 0)
 
 
 @dataclass(frozen=True)
@@ -25,9 +56,41 @@ class Checkout:
     def branch(self) -> str | None:
         """Return the current branch, or None if HEAD is detached."""
         head = _text(self.git_dir / "HEAD")
-        if head == "ref: refs/heads/.invalid":  # The refs are in a reftable, which only git reads.
+        if head == _IN_REFTABLE:
             return git_commands.current_branch(self.top)
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+
+    @property
+    def reflog(self) -> Path:
+        return self.git_dir / "logs/HEAD"
+
+    def position(self) -> Position:
+        """Read the position without running git. Raises GitUnreadable."""
+        head = _text(self.git_dir / "HEAD")
+        if head == _IN_REFTABLE:
+            raise GitUnreadable("its refs are in a reftable")
+        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+        commit = self._resolve(head.removeprefix("ref: ")) if branch else _commit("HEAD", head)
+        # A stash always has a reflog, so without one there is no need to search the packed refs.
+        has_stash = os.path.exists(f"{self.common_dir}/logs/refs/stash")
+        stash = self._resolve("refs/stash") if has_stash else None
+        reflog_size = 0
+        with suppress(OSError):
+            reflog_size = os.stat(self.reflog).st_size
+        index = stamp(self.git_dir / "index")
+        return Position(branch, commit, stash, reflog_size, index, self._worktrees(), time.time())
+
+    def merging(self) -> list[str]:
+        """Return the commits that an unfinished merge or rebase is bringing in."""
+        heads = (_text(self.git_dir / name) for name in ("MERGE_HEAD", "REBASE_HEAD"))
+        return _COMMIT.findall("\n".join(heads))
+
+    def index_entries(self) -> int:
+        """Return the number of entries in the index, from its header."""
+        return int.from_bytes(os.fsencode(read_text(self.git_dir / "index", 8, 4)))
+
+    def is_sparse(self) -> bool:
+        return (self.git_dir / "info/sparse-checkout").exists()
 
     def is_linked(self) -> bool:
         """Return whether this is a linked worktree, and its repository confirms that."""
@@ -38,7 +101,8 @@ class Checkout:
         return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
 
     def other_tops(self) -> list[Path]:
-        linked = map(_top_of, sorted(self.common_dir.glob("worktrees/*")))
+        tops = (_top_of(self.common_dir / "worktrees" / name) for name in self._worktrees())
+        linked = [top for top in tops if (top / ".git").is_file()]
         main = [self.common_dir.parent] if self.common_dir.name == ".git" else []
         return [top for top in (*main, *linked) if top != self.top]
 
@@ -68,19 +132,40 @@ class Checkout:
             opened.write(os.fsencode((before and before.removesuffix("\n") + "\n") + block + after))
             opened.truncate()
 
+    def _worktrees(self) -> list[str]:
+        with suppress(OSError):
+            return sorted(os.listdir(f"{self.common_dir}/worktrees"))
+        return []
+
+    def _resolve(self, ref: str) -> str | None:
+        """Return a ref's commit, or None if it has none yet."""
+        if os.path.lexists(file := f"{self.common_dir}/{ref}"):
+            return _commit(ref, _text(file))
+        before, found, _ = read_text(self.common_dir / "packed-refs").partition(f" {ref}\n")
+        return _commit(ref, before.rpartition("\n")[2]) if found else None
+
 
 def checkout_of(folder: Path) -> Checkout | None:
+    return checkout_at(top) if (top := top_of(folder)) else None
+
+
+def top_of(folder: Path) -> Path | None:
+    """Return the nearest folder at or above `folder` that has a `.git`."""
     # This uses strings, since it runs several times in every refresh and pathlib is slow.
     top = str(folder)
-    while not os.path.lexists(git_dir := os.path.join(top, ".git")):
+    while not os.path.lexists(os.path.join(top, ".git")):
         if top == (top := os.path.dirname(top)):
             return None
-    if not os.path.isdir(git_dir):
+    return Path(top)
+
+
+def checkout_at(top: Path, *, damaged_too: bool = False) -> Checkout | None:
+    if not os.path.isdir(git_dir := os.path.join(top, ".git")):
         git_dir = os.path.realpath(os.path.join(top, _text(git_dir).removeprefix("gitdir: ")))
-    if not os.path.isfile(os.path.join(git_dir, "HEAD")):
+    if not (damaged_too or os.path.isfile(os.path.join(git_dir, "HEAD"))):
         return None
     common_dir = os.path.normpath(os.path.join(git_dir, _text(os.path.join(git_dir, "commondir"))))
-    return Checkout(Path(top), Path(git_dir), Path(common_dir))
+    return Checkout(top, Path(git_dir), Path(common_dir))
 
 
 def branch_of(host: str, workspace: Workspace) -> str | None:
@@ -89,6 +174,24 @@ def branch_of(host: str, workspace: Workspace) -> str | None:
         return None
     checkout = checkout_of(Path(workspace.path))
     return checkout.branch() if checkout else None
+
+
+def read_text(file: Path | str, offset: int = 0, size: int = _MAX_BYTES) -> str:
+    """Read one of git's files, or a part of it. Return "" if it can't be read."""
+    try:
+        with closing(OpenFile(None, str(file))) as opened:
+            return os.fsdecode(os.pread(opened.fd, min(size, opened.stat[1]), offset))
+    except (OSError, ValueError):
+        return ""
+
+
+def stamp(file: Path) -> str:
+    """Return a text that differs whenever the file has been written."""
+    try:
+        stat = os.stat(file)
+    except OSError:
+        return ""
+    return f"{stat.st_ino} {stat.st_size} {stat.st_ctime_ns}"
 
 
 @lru_cache(maxsize=256)
@@ -100,10 +203,11 @@ def _top_of(git_dir: Path) -> Path:
     return Path(os.path.realpath(git_dir / _text(git_dir / "gitdir"))).parent
 
 
+def _commit(ref: str, text: str) -> str:
+    if not _COMMIT.fullmatch(text.strip()):
+        raise GitUnreadable(f"{ref} names no commit")
+    return text.strip()
+
+
 def _text(file: Path | str) -> str:
-    """Read one of git's small files, or return "" if it can't be read."""
-    try:
-        with closing(OpenFile(None, str(file))) as opened:
-            return os.fsdecode(opened.read(2**24)).removesuffix("\n").replace("\0", "")
-    except OSError:
-        return ""
+    return read_text(file).removesuffix("\n").replace("\0", "")

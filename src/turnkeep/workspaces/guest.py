@@ -18,7 +18,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from turnkeep.errors import CaptureFailed
-from turnkeep.workspaces import local_folder, process_tree, walker, wire
+from turnkeep.workspaces import process_tree, walker, wire
 from turnkeep.workspaces.file_edits import Changed, Editor
 from turnkeep.workspaces.local_folder import LocalFolder
 from turnkeep.workspaces.sqlite_files import Snapshots
@@ -158,7 +158,7 @@ def _send_file(host: _Host, file: walker.OpenFile) -> None:
 
 
 def _read_small_file(host: _Host, folder: LocalFolder) -> None:
-    host.send_data(local_folder.read_small_file(folder.path))
+    host.send_data(walker.read_small_file(folder.path))
 
 
 def _edit(host: _Host, folder: LocalFolder) -> None:

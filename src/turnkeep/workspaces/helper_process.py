@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 
 from turnkeep.errors import SandboxUnavailable
-from turnkeep.workspaces import local_folder, wire
+from turnkeep.workspaces import local_folder, walker, wire
 from turnkeep.workspaces.channel import Channel
 from turnkeep.workspaces.guest_replies import Replies
 from turnkeep.workspaces.interfaces import Files
@@ -45,9 +45,9 @@ def files(path: str, outputs: str, scratch: Path, seconds: float, largest: int) 
 
 
 def read_small_file(path: str, seconds: float) -> bytes:
-    """Run `local_folder.read_small_file` in a helper process."""
+    """Run `walker.read_small_file` in a helper process."""
     if _python() is None:
-        return local_folder.read_small_file(path)
+        return walker.read_small_file(path)
     with _pool().lend(path, seconds, seconds) as channel:
         channel.write(wire.message("read_small_file", wire.Place(path)))
         return Replies(channel.read).data()

@@ -61,13 +61,15 @@ class Edits(Protocol):
     def set_folder_mode(self, wanted: Entry) -> None: ...
 
 
-class Files(Protocol):
+class Reader(Protocol):
+    def read(self, paths: Sequence[str], seconds: float) -> Generator[Source | OSError, None, None]:
+        """Yield each path's file, or the error in opening it. The caller stops after `seconds`."""
+
+
+class Files(Reader, Protocol):
     """A workspace's outputs. Each method raises CaptureFailed if they can't be reached at all."""
 
     def walking(self) -> AbstractContextManager[Walk]: ...
-
-    def read(self, paths: Sequence[str], seconds: float) -> Generator[Source | OSError, None, None]:
-        """Yield each path's file, or the error in opening it. The caller stops after `seconds`."""
 
     def inspect(self, paths: Sequence[str]) -> dict[str, str]:
         """Find the files that are an `OPEN_DATABASE` or a `HARD_LINK`, for planning a restore."""

@@ -14,7 +14,6 @@ from turnkeep.workspaces.sqlite_files import Snapshots
 from turnkeep.workspaces.walker import MIB, OpenFile
 
 IGNORE_FILE = ".turnkeepignore"
-MAX_SMALL_FILE_BYTES = 4 * MIB
 # These are the findings that `inspect` reports.
 OPEN_DATABASE, HARD_LINK = "open database", "hard link"
 
@@ -123,15 +122,6 @@ class LocalFolder:
                 hint = " If it moved, run `turnkeep repoint`." if not relative else ""
                 raise CaptureFailed(f"Can't open {where}: {_cause(error)}.{hint}") from None
             yield fd
-
-
-def read_small_file(path: str) -> bytes:
-    """Read a regular file, without following a link. Return b"" if it is large or unreadable."""
-    try:
-        with closing(OpenFile(None, path)) as file:
-            return file.read(file.stat[1]) if file.stat[1] <= MAX_SMALL_FILE_BYTES else b""
-    except OSError:
-        return b""
 
 
 def _cause(error: OSError) -> str:

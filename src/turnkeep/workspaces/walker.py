@@ -38,6 +38,7 @@ Stat = Tuple[int, int, int, int, int]
 # Timestamps are coarse, so a file that changed this recently can change again unnoticed.
 SETTLING_NS = 2_000_000_000
 MIB = 1024**2
+MAX_SMALL_FILE_BYTES = 4 * MIB
 TOOL_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 SQLITE_MAGIC = b"SQLite format 3\0"
 JOURNAL_SUFFIXES = ("-wal", "-journal", "-shm")
@@ -79,6 +80,10 @@ class Request(NamedTuple):
     # means everything directly in that folder, and "" means everything at the top.
     only: Collection[str] | None = None
     settling_ns: int = SETTLING_NS
+    # In a git repository on this host, these are the fields of a `git_filter.GitView`.
+    git: Sequence[Any] | None = None
+    # If this is false, a rule that un-hides a path only takes back the rules before it.
+    may_unhide: bool = True
 
 
 class Matcher:
@@ -178,6 +183,10 @@ class Guide:
         except OSError:
             return b""
 
+    def small_file(self, path: str) -> bytes:
+        """Return the content of the file at an absolute path, or b"" if it is unreadable."""
+        return read_small_file(path)
+
     def untouched(self, path: str, names: list[str]) -> dict[str, int]:
         """Return the folder's names that can be skipped, with the number of entries under each."""
         return {}
@@ -212,6 +221,11 @@ class _Walk:
         self._deadline = time.monotonic() + request.seconds
         self._now = time.time_ns()
         self._entries = 0
+        self._git = None
+        if request.git:  # A sandbox is never asked for this, and lacks the module.
+            from turnkeep.workspaces.git_filter import GitFilter, GitView
+
+            self._git = GitFilter(GitView(*request.git), guide.small_file)
 
     def folder(self, fd: int, path: str, names: list[str], depth: int) -> Iterator[Frame]:
         prefix = path + "/" if path else ""
@@ -229,6 +243,10 @@ class _Walk:
         hidden.update(dict.fromkeys(journals, JOURNAL))
         if self._request.explain:
             yield from (("hidden", prefix + name, reason) for name, reason in hidden.items())
+        by_git, git_signature = self._hidden_by_git(fd, path, names, decided)
+        for name in by_git.keys() - hidden.keys():
+            hidden[name] = by_git[name]
+            yield ("hidden", prefix + name, by_git[name])
         for suspects, is_secret, reason in (
             (_ending_in((".key",), names, text), self._is_private_key, PRIVATE_KEY),
             (journal_names, self._is_journal_of_hidden, JOURNAL_OF_HIDDEN),
@@ -266,17 +284,22 @@ class _Walk:
                 if self._request.explain:
                     yield ("hidden", prefix + name, "not a file, folder or link")
 
-        yield from self._report(fd, path, children, list(kept), gaps)
+        # Version 2 of marshal depends on the values alone, not on which objects they share.
+        signature = hashlib.sha256(marshal.dumps(children, 2)).hexdigest()[:32] + git_signature
+        if gaps or kept or signature != self._request.signatures.get(path):
+            yield from self._report(fd, path, signature, children, list(kept), gaps)
         subfolders = [name for name in others if name in children and S_ISDIR(children[name][0])]
         self._guide.walked(path, [*subfolders, *kept], self._entries - entries_before)
 
     def _report(
-        self, fd: int, path: str, children: dict[str, Stat], kept: list[str], gaps: dict[str, str]
+        self,
+        fd: int,
+        path: str,
+        signature: str,
+        children: dict[str, Stat],
+        kept: list[str],
+        gaps: dict[str, str],
     ) -> Iterator[Frame]:
-        # Version 2 of marshal depends on the values alone, not on which objects they share.
-        signature = hashlib.sha256(marshal.dumps(children, 2)).hexdigest()[:32]
-        if not (gaps or kept) and signature == self._request.signatures.get(path):
-            return
         listing = list(self._list(fd, children, gaps))
         whole = not (gaps or kept) and len(listing) == len(children)
         trusted = whole and all(child[2] for child in listing)
@@ -315,9 +338,27 @@ class _Walk:
             as_folder = self._matcher.deciding(prefix + name, True)
             if as_folder is not rule and _is_folder(fd, name):
                 rule = as_folder
-            if rule:
+            if rule and (rule.hides or self._request.may_unhide):
                 decided[name] = rule
         return decided
+
+    def _hidden_by_git(
+        self, fd: int, path: str, names: list[str], decided: dict[str, Rule]
+    ) -> tuple[dict[str, str], str]:
+        """Return what to hide on git's account, and an ending for the folder's signature.
+
+        The ending says that these names and patterns hide nothing, which spares the next walk
+        from matching them again.
+        """
+        if not self._git:
+            return {}, ""
+        prefix = path + "/" if path else ""
+        ending = self._git.signature(prefix, names)
+        if ending and self._request.signatures.get(path, "").endswith(ending):
+            return {}, ending
+        wanted = {name for name, rule in decided.items() if not rule.hides}
+        hidden = self._git.hidden(prefix, names, wanted, lambda name: _is_folder(fd, name))
+        return hidden, "" if hidden or wanted else ending
 
     def _is_journal(self, fd: int, prefix: str, name: str) -> bool:
         database = database_of(name)
@@ -401,6 +442,15 @@ def _is_folder(fd: int, name: str) -> bool:
 def _note_gap(gaps: dict[str, str], name: str, error: OSError) -> None:
     if error.errno not in VANISHED:
         gaps[name] = error.strerror or str(error)
+
+
+def read_small_file(path: str) -> bytes:
+    """Read a regular file, without following a link. Return b"" if it is large or unreadable."""
+    try:
+        with closing(OpenFile(None, path)) as file:
+            return file.read(file.stat[1]) if file.stat[1] <= MAX_SMALL_FILE_BYTES else b""
+    except OSError:
+        return b""
 
 
 class OpenFile:

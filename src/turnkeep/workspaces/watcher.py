@@ -15,7 +15,7 @@ from stat import S_ISREG
 from inotify_simple import INotify, flags
 
 from turnkeep.model import tree
-from turnkeep.workspaces import walker
+from turnkeep.workspaces import git_ignores, helper_process, walker
 from turnkeep.workspaces.local_folder import LocalFolder
 from turnkeep.workspaces.parallel_walk import ParallelWalk
 from turnkeep.workspaces.walker import Frame, Request
@@ -62,6 +62,7 @@ class Watch(walker.Guide):
         self._view: object = None
         self._parallel: ParallelWalk | None = None
         self._head: Callable[[str], bytes]
+        self._seconds = 0.0
 
     @property
     def changed(self) -> Collection[str] | None:
@@ -88,6 +89,8 @@ class Watch(walker.Guide):
                 return False
             if (path := self._paths.get(watch_id)) is None:
                 continue
+            if name == git_ignores.FILE_NAME:  # It may hide files anywhere under this folder.
+                self.distrust()
             if name:
                 self._touch(tree.join(path, name), written=not mask & flags.MOVED_FROM)
                 if database := walker.database_of(name):
@@ -106,7 +109,7 @@ class Watch(walker.Guide):
 
         This runs in the caller's process, so it opens only folders, and reads files with `head`.
         """
-        self._head = head
+        self._head, self._seconds = head, request.seconds
         return LocalFolder(*self.place, self._walk).walk(request)
 
     def committed(self, gaps: Iterable[str], *, whole: bool) -> None:
@@ -143,6 +146,9 @@ class Watch(walker.Guide):
     def head(self, path: str, folder: int) -> bytes:
         return self._head(path)
 
+    def small_file(self, path: str) -> bytes:
+        return helper_process.read_small_file(path, self._seconds)
+
     def untouched(self, path: str, names: list[str]) -> dict[str, int]:
         if not (folder := self._folders.get(path)):
             return {}
@@ -170,7 +176,7 @@ class Watch(walker.Guide):
 
     def _walk(self, root: int, request: Request) -> Iterator[Frame]:
         self._again, linked = [], False
-        view = (request.rules, request.max_depth)
+        view = (request.rules, request.max_depth, request.git, request.may_unhide)
         # A worker can't add watches, so it is used only if they are all in place already.
         in_place, self._view = view == self._view, view
         self._trusted &= in_place
