@@ -106,7 +106,7 @@ def test_a_path_that_becomes_hidden_warns_and_is_not_deleted_work(quest, root):
     assert [row.path for row in quest.artifacts(deleted=True)] == ["app"]
     assert quest.read("logs/a", turn=1) == b"a"
 
-    (root / ".turnkeepignore").unlink()
+    (root / ".turnkeepignore").write_text("")
     quest.sync()
     assert versions(quest)["logs"] == 1
 

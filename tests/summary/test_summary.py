@@ -23,7 +23,7 @@ def test_it_is_refreshed_as_a_turn_starts_and_ends(ledger, root):
     assert "Goal: Explain churn" in text
     assert "## Needs attention\n\n- Turn 1 ended as failure: out of tokens" in text
     assert "## Deliverables\n\n- `report.md`: markdown, v1" in text
-    assert "failure; 1 added. Prompt: Draft it" in text
+    assert "failure; 1 added. Files: `report.md`. Error: out of tokens. Prompt: Draft it" in text
 
 
 @on_sqlite

@@ -98,10 +98,10 @@ def compile_file(content: bytes, prefix: str) -> list[Rule]:
     return list(filter(None, rules))
 
 
-def of_files(stored: Iterable[Any], besides: Collection[str]) -> dict[str, list[Rule]]:
-    """Pick from stored rules those of each ignore file, by its prefix, `besides` some files."""
+def of_files(hidden: Mapping[str, Any] | None, besides: Collection[str]) -> dict[str, list[Rule]]:
+    """Return the rules of each ignore file that a walk used, by its prefix, `besides` some."""
     found: dict[str, list[Rule]] = {}
-    for rule in map(Rule._make, stored):
+    for rule in map(Rule._make, hidden["rules"] if hidden else ()):
         if rule.origin.startswith(IGNORE_FILE) and rule.prefix not in besides:
             found.setdefault(rule.prefix, []).append(_stored(rule))
     return found

@@ -54,6 +54,8 @@ class Repository:
         self.holds_outputs = not self.ignores.ignores_folder(self.prefix)
         self.hidden = _Tracked(self, stored.get("hidden"))
         self.ignored = _Tracked(self, stored.get("ignored"))
+        # Once visible, these stay so. Otherwise deleting the last file in one would hide it.
+        self.agent_folders = set(stored.get("agent_folders", ()))
 
     @classmethod
     def around(
@@ -67,7 +69,8 @@ class Repository:
 
     def view(self, *, hides_all: bool) -> GitView:
         place = str(self.checkout.top), self.prefix, self._excludes, self._settings[2]
-        return GitView(*place, hides_all, self.hidden.files(), self._outer_digest)
+        kept = [*self.hidden.files(), *sorted(self.agent_folders)]
+        return GitView(*place, hides_all, kept, self._outer_digest)
 
     @contextmanager
     def objects(self) -> Iterator["GitObjects"]:
@@ -88,8 +91,13 @@ class Repository:
             ]
 
     def to_json(self) -> dict[str, Any]:
-        caches = {"hidden": self.hidden.to_json(), "ignored": self.ignored.to_json()}
-        return {"position": self.position, "settings": self._settings, **caches}
+        return {
+            "position": self.position,
+            "settings": self._settings,
+            "hidden": self.hidden.to_json(),
+            "ignored": self.ignored.to_json(),
+            "agent_folders": sorted(self.agent_folders),
+        }
 
 
 class _Tracked:

@@ -33,8 +33,8 @@ class Known:
     # None if there has been no such walk.
     hidden: Mapping[str, Any] | None
     git: Mapping[str, Any] | None
-    # The rules to fall back on. A new worktree has those of the main workspace.
-    last_rules: list[Any]
+    # For a worktree, what the last walk of the main workspace hid.
+    hidden_in_main: Mapping[str, Any] | None
     # Whether nobody has vouched for the folder, so that nothing in it may un-hide a path.
     is_untrusted: bool
 
@@ -49,9 +49,9 @@ def read_known(ctx: Context, tx: Tx, workspace: Workspace) -> Known:
     forgotten = content_references.forgotten_paths(tx, workspace.quest_id)
     excluded = _inside(workspace, places) | dict.fromkeys(forgotten, ignore_rules.FORGOTTEN)
     hidden, git = workspaces.last_walk(tx, workspace.id)
-    last = hidden or (workspaces.rules(tx, every[0].id) if workspace.name != MAIN else None)
+    in_main = workspaces.rules(tx, every[0].id) if workspace.name != MAIN else None
     is_untrusted = bool(quests.get(tx, workspace.quest_id).automatic)
-    return Known(excluded, hidden, git, last["rules"] if last else [], is_untrusted)
+    return Known(excluded, hidden, git, in_main, is_untrusted)
 
 
 class Visibility:
@@ -72,14 +72,17 @@ class Visibility:
             prefix: ignore_rules.compile_file(content, prefix)
             for prefix, content in walk.ignore_files().items()
         }
-        vanished = ignore_rules.of_files(self._known.last_rules, besides=files)
-        if vanished and self._known.hidden:
+        if vanished := ignore_rules.of_files(self._known.hidden, besides=files):
             self.warnings.append(_RULES_OUTLIVE)
+        files |= vanished
+        # A file that git does not track is in no worktree, and still has secrets to keep out.
+        for prefix, rules in ignore_rules.of_files(self._known.hidden_in_main, files).items():
+            files[prefix] = [rule._replace(origin=f"{MAIN}'s {rule.origin}") for rule in rules]
         worktrees = self.repository.checkout.other_tops() if self.repository else []
         excluded = dict.fromkeys(generated, ignore_rules.GENERATED)
         excluded |= _inside(self._workspace, dict.fromkeys(worktrees, ignore_rules.WORKTREE))
         # The outer file has the longer prefix, and the inner one overrides it.
-        own = [rule for _, rules in sorted((files | vanished).items())[::-1] for rule in rules]
+        own = [rule for _, rules in sorted(files.items())[::-1] for rule in rules]
         self.rules = ignore_rules.in_order(
             own,
             excluded | self._known.excluded,
@@ -90,8 +93,10 @@ class Visibility:
     def see(self, look: Callable[[Request], Manifest]) -> Manifest:
         """Walk with `look`. Walk again if that hid a file which git turns out to track."""
         seen = look(self._request())
-        if self._git and self._git.hidden.look_up(hidden_by_git(seen)):
-            return look(self._request())
+        if self._git:
+            if self._git.hidden.look_up(hidden_by_git(seen)):
+                seen = look(self._request())
+            self._git.agent_folders.update(filter(git_filter.is_agent_folder, seen.listings))
         return seen
 
     def _request(self) -> Request:

@@ -20,6 +20,7 @@ from turnkeep.context import Context
 from turnkeep.model import tree
 from turnkeep.model.tree import Entry
 from turnkeep.model.units import MIB
+from turnkeep.workspaces import summary_file
 from turnkeep.workspaces.guest_replies import WholeFile
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ def rewind(
         for full_path, file in objects.files(commit, prefix.removesuffix("/")):
             path = full_path.removeprefix(prefix)
             if path not in on_disk and not (
-                hidden.covers(path, is_folder=False)
+                path in summary_file.NAMES
+                or hidden.covers(path, is_folder=False)
                 or tree.within(path, seen.gaps)
                 or (is_sparse and tree.parent(path) not in seen.listings)
             ):

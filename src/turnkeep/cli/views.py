@@ -1,13 +1,20 @@
 """How turns, changes and artifacts look in a terminal."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from turnkeep.cli import output
 from turnkeep.cli.output import Cell
-from turnkeep.model import Artifact, Change, Hook, Status, Turn, Version, names, units
+from turnkeep.model import Artifact, Change, Hook, Status, Turn, TurnGit, Version, names, units
 from turnkeep.model.diffs import FileDiff
-from turnkeep.model.headlines import capture_trouble, changes_phrase
+from turnkeep.model.headlines import (
+    capture_trouble,
+    changes_phrase,
+    folded_phrases,
+    git_phrase,
+    overview,
+)
+from turnkeep.model.quests import MAIN
 
 _CHANGES_REPORTED = 8
 _CHANGE_STYLES = {"added": "green", "modified": "yellow", "deleted": "red", "renamed": "cyan"}
@@ -20,10 +27,11 @@ def report(turn: Turn) -> None:
     output.note(f"turnkeep: turn {turn.index}, {ended}: {changes_phrase(turn)}")
     total = sum(turn.change_counts.values())
     if 0 < total <= 1000:  # Beyond that a few names say nothing, and reading them all takes time.
-        for change in turn.changes[:_CHANGES_REPORTED]:
+        own = [each for each in turn.changes if not (each.by_git or each.git_ignored)]
+        for change in own[:_CHANGES_REPORTED]:
             output.note(f"  {change_line(change)[0]}")
-    if total > _CHANGES_REPORTED:
-        output.note(f"  … `turnkeep show {turn.index}` lists all {total:,}")
+    if (own_count := sum(overview(turn).own_counts.values())) > _CHANGES_REPORTED:
+        output.note(f"  … `turnkeep show {turn.index}` lists all {own_count:,}")
     if turn.capture == "partial":
         output.warn(next(capture_trouble(turn)))
 
@@ -32,12 +40,13 @@ def turns(rows: Sequence[Turn], *, running: Sequence[int]) -> None:
     def row(turn: Turn) -> output.Row:
         state = _state_phrase(turn, orphaned=turn.index not in running)
         started, prompt = output.when(turn.started_at), names.one_line(turn.prompt or "", 80)
-        where = [turn.workspace] * several
+        where = [turn.workspace] * several + [git_phrase(turn)] * in_git
         return [str(turn.index), *where, started, _took(turn), state, _counts(turn), prompt]
 
     several = len({turn.workspace for turn in rows}) > 1
-    headers = [">TURN", *["WORKSPACE"] * several, "STARTED", ">TOOK", "OUTCOME", "CHANGES"]
-    headers.append("PROMPT")
+    in_git = any(turn.git for turn in rows)
+    headers = [">TURN", *["WORKSPACE"] * several, *["BRANCH"] * in_git]
+    headers += ["STARTED", ">TOOK", "OUTCOME", "CHANGES", "PROMPT"]
     output.table(headers, map(row, rows), empty="No turns yet. Try `turnkeep run -- COMMAND`.")
 
 
@@ -53,15 +62,17 @@ def versions(rows: Sequence[Version]) -> None:
 
 
 def turn(subject: Turn, *, orphaned: bool) -> None:
+    where = "" if subject.workspace == MAIN else f", in {subject.workspace}"
     output.fields(
         [
-            ("turn", f"{subject.index} ({subject.kind}, in {subject.workspace})"),
+            ("turn", f"{subject.index} ({subject.kind}{where})"),
             ("outcome", _state_phrase(subject, orphaned=orphaned)),
             ("error", subject.error),
             ("started", output.when(subject.started_at)),
             ("took", _took(subject)),
             ("capture", " ".join(filter(None, [subject.capture, subject.capture_error]))),
             ("uncertain", subject.uncertain),
+            *(_git_fields(subject.git) if subject.git else ()),
             ("ref", subject.ref),
             ("metadata", json.dumps(subject.metadata) if subject.metadata else None),
             *_paragraph("prompt", subject.prompt),
@@ -71,7 +82,29 @@ def turn(subject: Turn, *, orphaned: bool) -> None:
             ("changes", changes_phrase(subject)),
         ]
     )
-    output.lines((f"  {text}", style) for text, style in map(change_line, subject.changes))
+    output.lines((f"  {text}", style) for text, style in _change_lines(subject.changes))
+
+
+def _git_fields(git: TurnGit) -> list[tuple[str, Cell | None]]:
+    ends = [commit[:12] if commit else "no commit" for commit in (git.start_commit, git.end_commit)]
+    ends = ends if git.end_commit else ends[:1]
+    return [
+        ("branch", git.branch or "none (HEAD is detached)"),
+        ("HEAD", " -> ".join(dict.fromkeys(ends))),
+        ("commits", " ".join(commit[:12] for commit in git.commits)),
+    ]
+
+
+def _change_lines(changes: Sequence[Change]) -> Iterator[tuple[str, str]]:
+    """List a turn's own changes, then git's, and then what git ignores in one line."""
+    for change in sorted(changes, key=lambda each: each.by_git):
+        if not change.git_ignored:
+            text, style = change_line(change)
+            text += f" (in {change.workspace})" if change.workspace else ""
+            yield (f"{text} (by git)", "dim") if change.by_git else (text, style)
+    if ignored := [each.path for each in changes if each.git_ignored]:
+        tops = names.some(sorted({"".join(path.partition("/")[:2]) for path in ignored}))
+        yield f"… {units.count(len(ignored), 'file')} that git ignores: {tops}", "dim"
 
 
 def artifacts(rows: Sequence[Artifact]) -> None:
@@ -127,7 +160,9 @@ def change_line(change: Change | FileDiff) -> tuple[str, str]:
 
 
 def _counts(turn: Turn) -> str:
-    return " ".join(f"{_CHANGE_SIGNS[kind]}{count}" for kind, count in turn.change_counts.items())
+    own = [f"{_CHANGE_SIGNS[kind]}{count}" for kind, count in overview(turn).own_counts.items()]
+    folded = ", ".join(folded_phrases(turn))
+    return " ".join(own + [f"({folded})"] * bool(folded))
 
 
 def _state_phrase(turn: Turn, *, orphaned: bool = False) -> tuple[str, str]:
@@ -141,6 +176,8 @@ def _state_phrase(turn: Turn, *, orphaned: bool = False) -> tuple[str, str]:
         words.append("content gone")
     if turn.uncertain:
         words.append("uncertain")
+    if turn.undone_by:
+        words.append(f"undone by {turn.undone_by}")
     if turn.outcome != "success":
         return ", ".join(words), "red"
     return ", ".join(words), "yellow" if words[1:] else "green" if turn.kind == "agent" else ""

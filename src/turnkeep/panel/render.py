@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 
 from turnkeep.http import responses
 from turnkeep.http.dependencies import API
-from turnkeep.model import names, tree, units
+from turnkeep.model import headlines, names, tree, units
 from turnkeep.service import previews
 
 STATIC = Path(__file__).with_name("static")
@@ -101,6 +101,9 @@ _templates = Environment(
 )
 _templates.globals |= {"static": _static, "key": key, "Links": Links}
 _templates.filters |= {
+    "overview": headlines.overview,
+    "folded_phrases": headlines.folded_phrases,
+    "git_phrase": headlines.git_phrase,
     "path": names.display,
     "escaped": names.escape,
     "name": tree.name,

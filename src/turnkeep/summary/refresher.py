@@ -43,10 +43,9 @@ def snapshot(ctx: Context, workspace: Workspace, reason: str) -> str:
 
 
 def heading_for(ctx: Context, now: QuestState, reason: str) -> Heading:
-    label = {
-        each: git_facts.branch_of(ctx.host, each) or each.name for each in {now.active, now.head}
-    }
-    return Heading(reason, label[now.active], label[now.head])
+    branch = {each: git_facts.branch_of(ctx.host, each) for each in {now.active, now.head}}
+    active, head = (branch[each] or each.name for each in (now.active, now.head))
+    return Heading(reason, active, head, branch[now.active])
 
 
 def refresh(ctx: Context, quest_id: str, reason: str, turn: int | None = None) -> None:

@@ -10,7 +10,8 @@ from itertools import zip_longest
 
 from turnkeep.masking import MASK
 from turnkeep.model import Approval, Outcome, Turn, markdown_text, names, units
-from turnkeep.model.headlines import Section, capture_trouble, changes_phrase
+from turnkeep.model.headlines import Section, capture_trouble, changes_phrase, git_phrase, overview
+from turnkeep.model.quests import MAIN
 from turnkeep.store.records import Headline
 from turnkeep.summary.state import QuestState, WorkspaceState
 
@@ -20,6 +21,9 @@ _RECORD_SECTIONS: dict[Section, tuple[str, int]] = {
     "reports": ("Milestones and reports", 750),
     "others": ("Notes and other records", 650),
 }
+# Recent turns have the first quota, and up to the second where the other sections leave room.
+_TURNS_QUOTAS = 1000, 3000
+_MAX_BYTES = 7700
 
 
 @dataclass(frozen=True)
@@ -27,8 +31,11 @@ class Heading:
     """What the summary says that is not in the rows."""
 
     reason: str
+    # The active branch and the head, each named by its git branch or else by its workspace.
     branch: str
     head: str
+    # What the active workspace has checked out, if it is in a git repository.
+    checked_out: str | None
     # A copy to commit may be pushed for anyone to read, so it has no prompts or replies.
     snapshot: bool = False
 
@@ -43,19 +50,23 @@ def render(state: QuestState, heading: Heading) -> str:
             lines = (_record(state, each, heading) for each in rows)
             sections.append(_section(title, lines, quota, rows[0].ordinal))
     sections.append(_section("Deliverables", _deliverables(state), 850, artifact_count))
-    sections.append(_section("Recent turns", turns, 1000, state.quest.last_turn))
+    spare = _MAX_BYTES - sum(len(each.encode()) for each in sections)
+    quota = min(max(spare, _TURNS_QUOTAS[0]), _TURNS_QUOTAS[1])
+    sections.append(_section("Recent turns", turns, quota, state.quest.last_turn))
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
 def _top(state: QuestState, heading: Heading) -> str:
     quest, turns = state.quest, state.turns
     last = f"{turns[0].index}, {_state_phrase(state, turns[0])}" if turns else "none yet"
+    has_branches = not state.active.name == state.head.name == MAIN
+    branch = heading.branch if has_branches or heading.snapshot else heading.checked_out
     lines = [
         f"# {_fitted_text(state, quest.name, 100)}",
         "This is a snapshot. The live summary is in the quest's root." * heading.snapshot,
         f"Goal: {_fitted_text(state, quest.goal, 600)}" if quest.goal else "",
-        f"Branch: {_fitted_text(state, heading.branch, 70)}",
-        f"Head: {_fitted_text(state, heading.head, 70)}",
+        f"Branch: {_fitted_text(state, branch, 70)}" if branch else "",
+        f"Head: {_fitted_text(state, heading.head, 70)}" if has_branches else "",
         f"Last turn: {last}",
         f"Last activity: {_time(quest.active_at)}",
         f"Refresh reason: {_fitted_text(state, heading.reason, 160)}",
@@ -67,7 +78,7 @@ def _section(title: str, items: Iterable[str], quota: int, total: int) -> str:
     lines: list[str] = []
     room = quota
     for item in items:
-        line = f"- {_fit(item, quota // 2 - 4)}"
+        line = f"- {_fit(item, min(quota // 2, 700) - 4)}"
         if (room := room - len(line.encode()) - 1) < 0:
             break
         lines.append(line)
@@ -108,9 +119,7 @@ def _fit(line: str, quota: int) -> str:
 def _deliverables(state: QuestState) -> Iterator[str]:
     every = (artifact for each in state.workspaces.values() for artifact in each.artifacts)
     for artifact in sorted(every, key=lambda artifact: (-artifact.turn_index, artifact.path)):
-        where = (
-            f" in {markdown_text.text(artifact.workspace, 40)}" if len(state.workspaces) > 1 else ""
-        )
+        where = _where(state, artifact.workspace)
         kept = "" if artifact.stored else ", not stored"
         yield (
             f"{markdown_text.path(artifact.path)}{where}: {artifact.type}, v{artifact.version}, "
@@ -119,14 +128,31 @@ def _deliverables(state: QuestState) -> Iterator[str]:
 
 
 def _turn(state: QuestState, turn: Turn, heading: Heading) -> str:
-    where = f" in {_fitted_text(state, turn.workspace, 40)}" if len(state.workspaces) > 1 else ""
+    where = _where(state, turn.workspace)
     line = f"Turn {turn.index}{where}, {_time(turn.started_at)}: {_state_phrase(state, turn)}"
     if turn.outcome or turn.change_counts:
         line += f"; {changes_phrase(turn)}"
-    for label, text in (("Prompt", turn.prompt), ("Reply", turn.message)):
+    if turn.git and (turn.git.commits or turn.git.branch != heading.checked_out):
+        line += f"; on {_fitted_text(state, git_phrase(turn), 60)}"
+    own_counts, paths, *_ = overview(turn)
+    if paths:
+        more = sum(own_counts.values()) - len(paths)
+        line += f". Files: {', '.join(markdown_text.path(path, 60) for path in paths)}"
+        line += f" and {more:,} more" if more else ""
+    for label, text in (("Error", _cause(turn)), ("Prompt", turn.prompt), ("Reply", turn.message)):
         if text and not heading.snapshot:
             line += f". {label}: {_text(state, text, 100)}"
     return line
+
+
+def _where(state: QuestState, workspace: str) -> str:
+    return "" if workspace == MAIN else f" in {_fitted_text(state, workspace, 40)}"
+
+
+def _cause(turn: Turn) -> str | None:
+    """Say why a turn did not succeed, if that is known."""
+    exited = turn.outcome == Outcome.FAILURE and turn.exit_code
+    return turn.error or (f"exit code {turn.exit_code}" if exited else None)
 
 
 def _state_phrase(state: QuestState, turn: Turn) -> str:
@@ -140,6 +166,8 @@ def _state_phrase(state: QuestState, turn: Turn) -> str:
         words.append("content gone")
     if turn.uncertain:
         words.append("uncertain")
+    if turn.undone_by:
+        words.append(f"undone by turn {turn.undone_by}")
     return ", ".join(words)
 
 
@@ -150,7 +178,7 @@ def _time(moment: datetime) -> str:
 def needs_attention(state: QuestState) -> list[str]:
     troubles = [_awaited(state, each) for each in state.approvals]
     for each in state.workspaces.values():
-        prefix = f"In {each.workspace.name}: " if len(state.workspaces) > 1 else ""
+        prefix = "" if each.workspace.name == MAIN else f"In {each.workspace.name}: "
         troubles += [prefix + item for item in _in_workspace(state, each)]
     stale = [
         f"The {kind} '{names.one_line(state.masked(headline, 60), 60)}' ({record_id}) cites "
@@ -185,12 +213,14 @@ def _in_workspace(quest: QuestState, state: WorkspaceState) -> Iterator[str]:
         yield f"The last capture failed. {error}"
 
     last_agent = next((turn for turn in state.turns if turn.kind == "agent"), None)
-    if last_agent and last_agent.outcome not in (None, Outcome.SUCCESS):
-        error = quest.masked(last_agent.error or "", 160)
+    if last_agent and last_agent.outcome not in (None, "success") and not last_agent.undone_by:
+        error = quest.masked(_cause(last_agent) or "", 160)
         cause = f": {names.one_line(error, 160)}" if error else "."
         yield f"Turn {last_agent.index} ended as {last_agent.outcome}{cause}"
     # Look at two turns, or the warnings of the capture at a turn's start would never be seen.
+    said: set[str] = set()
     for turn in state.turns[:2]:
-        if turn.uncertain:
+        if turn.uncertain and not turn.undone_by:
             yield f"Turn {turn.index} is uncertain: {turn.uncertain}."
-        yield from (f"Turn {turn.index}: {warning}" for warning in turn.warnings)
+        yield from (f"Turn {turn.index}: {each}" for each in turn.warnings if each not in said)
+        said.update(turn.warnings)

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from turnkeep.workspaces import walker
 from turnkeep.workspaces.git_ignores import GitIgnores
 
 IGNORED = "git ignores it"
@@ -42,10 +43,24 @@ class GitView(NamedTuple):
     ignore_case: bool
     # Whether to hide all that git ignores, and not only what is at or under a dot-name.
     hides_all: bool
-    # The files that would be hidden here if git did not track them.
-    tracked: list[str]
+    # The paths to keep all the same, mostly because git tracks them.
+    kept: list[str]
     # A hash of the ignore files above the outputs, so that a watcher notices their changes too.
     outer_digest: str
+
+
+class GitGuide(walker.Guide):
+    """The base of the guides of walks on this host, where there may be a repository."""
+
+    def git_filter(self, view: Sequence[Any]) -> "GitFilter":
+        return GitFilter(GitView(*view), self.read_ignore_file)
+
+    def read_ignore_file(self, path: str) -> bytes:
+        return walker.read_small_file(path)
+
+
+def is_agent_folder(path: str) -> bool:
+    return "/." in "/" + path and bool(re.fullmatch(_AGENT_FOLDER, path.rpartition("/")[2]))
 
 
 class GitFilter:
@@ -55,10 +70,10 @@ class GitFilter:
         self._view = view
         self._ignores = GitIgnores(view.top, view.excludes, view.ignore_case, read)
         self._digest = sha256(ascii(view[2:]).encode()).hexdigest()
-        self._tracked: set[str] = set()
-        for path in view.tracked:
-            while path and path not in self._tracked:
-                self._tracked.add(path)
+        self._kept: set[str] = set()
+        for path in view.kept:
+            while path and path not in self._kept:
+                self._kept.add(path)
                 path = path.rpartition("/")[0]
 
     def signature(self, folder: str, names: list[str]) -> str:
@@ -93,11 +108,11 @@ class GitFilter:
         return {
             name: reason
             for name, reason in found.items()
-            if name not in wanted and folder + name not in self._tracked
+            if name not in wanted and folder + name not in self._kept
         }
 
     def _is_private(self, path: str) -> bool:
-        if not re.fullmatch(_AGENT_FOLDER, path.rpartition("/")[2]):
+        if not is_agent_folder(path):
             return bool(_PRIVATE_PATH.search(path))
         # An agent's folder that has nothing to keep would show as an empty one.
         inside = f"{self._view.prefix}{path}/"

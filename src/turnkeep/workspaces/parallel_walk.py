@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 
 from turnkeep.workspaces import walker
+from turnkeep.workspaces.git_filter import GitGuide
 from turnkeep.workspaces.walker import Frame, Request
 
 # After the first time, the walk estimates what is left. If that exceeds the second, it gets help.
@@ -33,7 +34,7 @@ def walk(root: int, request: Request) -> Iterator[Frame]:
         yield from walker.walk(root, request, guide)
 
 
-class ParallelWalk(walker.Guide):
+class ParallelWalk(GitGuide):
     """Starts a worker if the walk turns out to be long, and collects the worker's reports."""
 
     def __init__(self, root: int, request: Request) -> None:

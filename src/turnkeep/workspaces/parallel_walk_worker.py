@@ -10,6 +10,7 @@ import sys
 from collections.abc import Collection
 
 from turnkeep.workspaces import walker
+from turnkeep.workspaces.git_filter import GitGuide
 
 
 def run_worker() -> None:
@@ -23,7 +24,7 @@ def run_worker() -> None:
         worker.frames += 1
 
 
-class _Reporter(walker.Guide):
+class _Reporter(GitGuide):
     backwards = True
 
     def __init__(self) -> None:

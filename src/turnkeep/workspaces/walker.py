@@ -183,9 +183,9 @@ class Guide:
         except OSError:
             return b""
 
-    def small_file(self, path: str) -> bytes:
-        """Return the content of the file at an absolute path, or b"" if it is unreadable."""
-        return read_small_file(path)
+    def git_filter(self, view: Sequence[Any]) -> Any:
+        """Return a `GitFilter` for the request's `git`. A walk in a sandbox has none."""
+        return None
 
     def untouched(self, path: str, names: list[str]) -> dict[str, int]:
         """Return the folder's names that can be skipped, with the number of entries under each."""
@@ -221,11 +221,7 @@ class _Walk:
         self._deadline = time.monotonic() + request.seconds
         self._now = time.time_ns()
         self._entries = 0
-        self._git = None
-        if request.git:  # A sandbox is never asked for this, and lacks the module.
-            from turnkeep.workspaces.git_filter import GitFilter, GitView
-
-            self._git = GitFilter(GitView(*request.git), guide.small_file)
+        self._git = guide.git_filter(request.git) if request.git else None
 
     def folder(self, fd: int, path: str, names: list[str], depth: int) -> Iterator[Frame]:
         prefix = path + "/" if path else ""

@@ -16,6 +16,7 @@ from inotify_simple import INotify, flags
 
 from turnkeep.model import tree
 from turnkeep.workspaces import git_ignores, helper_process, walker
+from turnkeep.workspaces.git_filter import GitGuide
 from turnkeep.workspaces.local_folder import LocalFolder
 from turnkeep.workspaces.parallel_walk import ParallelWalk
 from turnkeep.workspaces.walker import Frame, Request
@@ -39,7 +40,7 @@ class _Folder:
     names: str = ""
 
 
-class Watch(walker.Guide):
+class Watch(GitGuide):
     """A watch serves one capture at a time, which calls `drain`, `walk` and then `committed`."""
 
     def __init__(self, path: str, outputs: str, token: int) -> None:
@@ -146,7 +147,7 @@ class Watch(walker.Guide):
     def head(self, path: str, folder: int) -> bytes:
         return self._head(path)
 
-    def small_file(self, path: str) -> bytes:
+    def read_ignore_file(self, path: str) -> bytes:
         return helper_process.read_small_file(path, self._seconds)
 
     def untouched(self, path: str, names: list[str]) -> dict[str, int]:
