@@ -152,7 +152,7 @@ def to_undo(tx: Tx, workspace: Workspace, index: int, *, force: bool) -> Goal:
         )
     if not (numbers := captures.of_turn(tx, workspace.id, index)):
         raise Refused(f"Turn {index} was never captured, so what it did is unknown.")
-    done = reader.across(tx, workspace.id, numbers)
+    done = reader.transitions(tx, workspace.id, index)
     later = _done_by_others(tx, workspace, numbers)
     moves, conflicts = restore_steps.reversal((each for each in done if not each.hidden), later)
     # A path that was only unhidden during the turn was not created by it.
