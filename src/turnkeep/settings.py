@@ -182,6 +182,21 @@ class Settings:
     def shares_quests(self) -> bool:
         return self.read_visibility_mode == "shared_across_quests"
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether a server holds the database or the objects."""
+        return bool(self._servers())
+
+    @property
+    def location(self) -> str:
+        """Say where the ledger is, with no password."""
+        servers = " and ".join(self._servers())
+        return f"{self.home}, which is kept on {servers}" if servers else str(self.home)
+
+    def _servers(self) -> list[str]:
+        urls = (self.database_url, self.objects_url)
+        return [_without_password(url) for url in urls if url.startswith(("postgres", "s3:"))]
+
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
     setting.name: Settings.__annotations__[setting.name].__metadata__[0]
@@ -208,6 +223,20 @@ def file_without(home: Path, keys: Collection[str]) -> str:
 
     kept = {key: value for key, value in _read(home / FILE_NAME).items() if key not in keys}
     return tomlkit.dumps(kept)
+
+
+def only_in_environment(home: Path) -> list[str]:
+    """Return the keys that environment variables set to something else than the file does."""
+    in_file = {key: _parse(key, value, key) for key, value in _read(home / FILE_NAME).items()}
+    without, now = Settings(home, **in_file), load(home, {})
+    return sorted(key for key in _environment() if getattr(without, key) != getattr(now, key))
+
+
+def _without_password(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    address, _, query = rest.partition("?")
+    # With an @ after the ?, there is no telling which part is the password.
+    return f"{scheme}://{'…' if '@' in query else address.rpartition('@')[2]}"
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from tests.support.files import changes, write
-from turnkeep.agents import adapters
-from turnkeep.agents.settings_editor import SettingsEditor
+from turnkeep.agents import adapters, hook_installer, installed_hooks
+from turnkeep.agents.hook_command import HookCommand
 
 pytestmark = pytest.mark.parametrize("agent", adapters.names())
 
@@ -23,7 +23,7 @@ def files_in(folder):
 
 def test_its_events_make_a_turn(agent, embedded, hook, root):
     answer = hook(event_for(agent, "session_start"), agent=agent)
-    assert "# work" in answer["hookSpecificOutput"]["additionalContext"]
+    assert "# work" in json.dumps(answer)
     hook(event_for(agent, "begin"), agent=agent, prompt="Draft it")
     write(root, {"draft.md": "x"})
     hook(event_for(agent, "finish"), agent=agent)
@@ -40,20 +40,20 @@ def test_an_unknown_event_is_ignored_and_a_payload_with_no_session_is_refused(ag
         adapters.read_event(agent, anonymous)
 
 
-def test_its_settings_can_be_installed_twice_and_removed_without_a_trace(agent, tmp_path):
-    folder = tmp_path / "project"
-    folder.mkdir()
-    command = ["/opt/my tools/turnkeep", "hook", agent]
-    server = {"command": command[0], "args": ["mcp", "--quest=q"], "env": {"TURNKEEP_HOME": "/h"}}
+def test_its_settings_can_be_installed_twice_and_removed_without_a_trace(agent, root):
+    command = HookCommand(("/opt/my 'tools'/turnkeep",), agent, "personal", "/é h")
+    server = {"command": "turnkeep", "args": ["mcp", "--quest=q"], "env": {"TURNKEEP_HOME": "/h"}}
 
-    assert set(SettingsEditor(folder, agent, command, server).apply()) == files_in(folder).keys()
-    written = "".join(files_in(folder).values())
+    changed = hook_installer.install_personal(root, command, server).changed
+    assert set(changed) == files_in(root).keys()
+    written = "".join(files_in(root).values())
     for expected in (*adapters.get(agent).events, "--quest=q", "TURNKEEP_HOME"):
         assert expected in written
-    assert SettingsEditor(folder, agent, command, server).apply() == []
+    assert installed_hooks.command_in(changed[0], agent) == command
+    assert hook_installer.install_personal(root, command, server).changed == []
 
-    SettingsEditor(folder, agent).apply()
-    assert list(folder.iterdir()) == []
+    hook_installer.remove(root, agent, "personal")
+    assert list(root.iterdir()) == []
 
 
 def test_reading_a_payload_imports_no_third_party_package(agent):

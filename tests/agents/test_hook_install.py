@@ -32,11 +32,13 @@ COMMENTED = """\
     } // The last one.
 }"""
 EXISTING = {
-    "claude": {".claude/settings.json": HOOKS.replace("\n", "\r\n"), ".mcp.json": SERVERS},
+    "claude": {".claude/settings.local.json": HOOKS.replace("\n", "\r\n"), ".mcp.json": SERVERS},
     "codex": {
         ".codex/hooks.json": HOOKS,
         ".codex/config.toml": '# Mine\n[mcp_servers.other]\ncommand = "x"  # Why',
     },
+    "copilot": {".github/hooks/mine.json": "{}", ".github/mcp.json": SERVERS},
+    "cursor": {".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "x"}]}}'},
     "gemini": {".gemini/settings.json": SERVERS},
     "opencode": {"opencode.json": '{\n  "model": "m"\n}\n', ".opencode/plugins/mine.js": "//"},
 }
@@ -109,7 +111,7 @@ def test_a_hook_that_is_there_is_updated_in_its_place(embedded, turnkeep, root, 
     (tmp_path / "shared.json").write_text("\ufeff" + json.dumps({"hooks": {"Stop": stop}}))
     (tmp_path / "shared.json").chmod(0o600)
     (root / ".claude").mkdir()
-    (root / ".claude/settings.json").symlink_to(tmp_path / "shared.json")
+    (root / ".claude/settings.local.json").symlink_to(tmp_path / "shared.json")
     turnkeep("hooks", "install", "claude")
 
     first, second = json.loads((tmp_path / "shared.json").read_text())["hooks"]["Stop"]
@@ -125,9 +127,9 @@ def test_a_hook_that_is_there_is_updated_in_its_place(embedded, turnkeep, root, 
     ("agent", "name", "content", "cause"),
     [
         ("claude", ".mcp.json", '{"a": 1,}', "line 1 column"),
-        ("claude", ".claude/settings.json", '{"hooks": []}', "hooks is not an object"),
-        ("claude", ".claude/settings.json", '{"a": 1, "a": 2}', "'a' twice"),
-        ("claude", ".claude/settings.json", "// Mine\n{}", "comments"),
+        ("claude", ".claude/settings.local.json", '{"hooks": []}', "hooks is not an object"),
+        ("claude", ".claude/settings.local.json", '{"a": 1, "a": 2}', "'a' twice"),
+        ("claude", ".claude/settings.local.json", "// Mine\n{}", "comments"),
         ("gemini", ".gemini/settings.json", '/* One\ntwo */ {"a": 1 /* Open', "line 2 column"),
         ("gemini", ".gemini/settings.json", "{}".encode("utf-16"), "not UTF-8"),
         ("codex", ".codex/config.toml", "mcp_servers = {}", "written inline"),
@@ -163,7 +165,9 @@ def test_remove_keeps_files_that_are_nearly_empty_and_needs_no_ledger(turnkeep, 
 def test_reinstalling_for_codex_never_moves_a_setting_that_follows_our_part(tmp_path):
     def install(home):
         server = {"command": "turnkeep", "args": ["mcp"], "env": {"TURNKEEP_HOME": home}}
-        SettingsEditor(tmp_path, "codex", ["turnkeep", "hook", "codex"], server).apply()
+        editor = SettingsEditor(tmp_path, "codex")
+        editor.set_toml_server(config, "mcp_servers", server)
+        editor.save()
 
     config = tmp_path / ".codex/config.toml"
     install('/é "one"')

@@ -43,7 +43,8 @@ class RealAgent:
 
     def __init__(self, name, folder, workspace, shell_command):
         self._folder = folder
-        home, program = folder / "home", INSTALLED / _PROGRAMS[name]
+        self.home = home = folder / "home"
+        program = INSTALLED / _PROGRAMS[name]
         if not (program.exists() and shutil.which("node")) or os.geteuid():
             missing("Real agents need Linux, root, Node 20, and what .ci/install installs.")
         for each in (home, folder / "tmp"):
@@ -95,6 +96,12 @@ def _codex_acp(home, workspace):
     return {"OPENAI_API_KEY": "dummy", "CODEX_PATH": INSTALLED / _PROGRAMS["codex"]}
 
 
+def _copilot(home, workspace):
+    _write(home / ".copilot/config.json", json.dumps({"trustedFolders": [str(workspace)]}))
+    model = {"COPILOT_PROVIDER_BASE_URL": f"{MODEL}/v1", "COPILOT_MODEL": "mock"}
+    return model | {"COPILOT_OFFLINE": "true"}
+
+
 def _gemini(home, workspace):
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -127,7 +134,14 @@ def _opencode(home, workspace):
 _PROGRAMS = {
     "codex": ".bin/codex",
     "codex-acp": ".bin/codex-acp",
+    "copilot": "@github/copilot-linux-x64/copilot",
     "gemini": ".bin/gemini",
     "opencode": "opencode-linux-x64/bin/opencode",
 }
-_SET_UP = {"codex": _codex, "codex-acp": _codex_acp, "gemini": _gemini, "opencode": _opencode}
+_SET_UP = {
+    "codex": _codex,
+    "codex-acp": _codex_acp,
+    "copilot": _copilot,
+    "gemini": _gemini,
+    "opencode": _opencode,
+}

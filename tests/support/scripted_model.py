@@ -40,7 +40,8 @@ def gemini(body, command):
     return [{"candidates": [candidate], "usageMetadata": {"totalTokenCount": 1}}]
 
 
-def opencode(body, command):
+def chat_completions(body, command):
+    """For opencode and Copilot CLI."""
     delta, reason = {"content": REPLY}, "stop"
     if command and body["messages"][-1]["role"] != "tool":
         arguments = json.dumps({"command": command, "description": "Write"})
@@ -59,7 +60,7 @@ class Model(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with (FOLDER / "requests").open("a") as requests:
             print(json.dumps(body), file=requests)
-        answer = codex if "input" in body else gemini if "contents" in body else opencode
+        answer = codex if "input" in body else gemini if "contents" in body else chat_completions
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

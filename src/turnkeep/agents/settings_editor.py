@@ -2,10 +2,9 @@
 
 import os
 import re
-import shlex
 import shutil
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,11 +12,15 @@ from typing import Any
 
 import tomlkit
 
-from turnkeep.agents import adapters, jsonc
+from turnkeep.agents import adapters, hook_command, jsonc
+from turnkeep.agents.adapters import Table
+from turnkeep.agents.hook_command import HookCommand
 from turnkeep.errors import InvalidInput
 
 _SERVER_NAME = "turnkeep"
-Table = dict[str, Any]
+_VERSION = {"version": 1}
+# Makes a handler from a shell line and a timeout in seconds.
+_MakeHandler = Callable[[str, int], Table]
 
 
 @dataclass
@@ -30,20 +33,18 @@ class _File:
 
 @dataclass
 class SettingsEditor:
-    """The edits to one project's settings. With no `hook_command`, they remove the entries."""
+    """Edits to one agent's settings files under a folder. If one fails, none is written."""
 
     folder: Path
     agent: str
-    hook_command: list[str] | None = None
-    # The MCP server's `command`, `args` and perhaps `env`.
-    server: Table | None = None
     _files: dict[Path, _File] = field(default_factory=dict)
 
-    def apply(self) -> list[Path]:
-        """Make the adapter's edits and return the changed files. If one fails, write none."""
-        adapters.get(self.agent).edit_settings(self)
-        changed = {path: new.text for path, new in self._files.items() if new.text != new.original}
-        for path, text in changed.items():
+    def changes(self) -> dict[Path, str]:
+        return {path: new.text for path, new in self._files.items() if new.text != new.original}
+
+    def save(self) -> list[Path]:
+        """Write the files that have changed, and return them."""
+        for path, text in self.changes().items():
             if text or path.is_symlink():
                 _write(path.resolve(), text or ("{}\n" if path.suffix == ".json" else ""))
             else:
@@ -51,36 +52,40 @@ class SettingsEditor:
                 with suppress(OSError):  # This stops at the first folder that is not empty.
                     for parent in path.relative_to(self.folder).parents[:-1]:
                         (self.folder / parent).rmdir()
-        return list(changed)
+        return list(self.changes())
 
-    def set_hooks(
-        self, name: str, *, comments: bool = False, timeout_units_per_second: int = 1
+    def set_grouped_hooks(
+        self, path: Path, command: HookCommand | None, *, timeout_units_per_second: int = 1
     ) -> None:
-        """Set a handler for each of the adapter's events, under `hooks` in a JSON file."""
-        adapter, handlers = adapters.get(self.agent), {}
-        for event in adapter.events if self.hook_command else ():
-            timeout = (3 if event in adapter.urgent_events else 30) * timeout_units_per_second
-            # Without `|| true`, an agent could take a missing program for a refusal.
-            command = f"{shlex.join(self.hook_command or ())} || true"
-            handlers[event] = {"type": "command", "command": command, "timeout": timeout}
-        ours = re.compile(rf"\bturnkeep['\"]? hook {self.agent}\b")
-        with self._json_section(name, "hooks", comments) as hooks:
-            for event in hooks | handlers:
-                if event in handlers or isinstance(hooks[event], list):
-                    _set_handler(hooks, event, handlers.get(event), ours)
+        """Set a handler for each of the agent's events, in groups as Claude Code has them."""
+
+        def handler(line: str, seconds: int) -> Table:
+            timeout = seconds * timeout_units_per_second
+            return {"type": "command", "command": line, "timeout": timeout}
+
+        with self._json(path) as settings, _section(settings, "hooks") as hooks:
+            self._set_handlers(hooks, command, handler, grouped=True)
+
+    def set_flat_hooks(self, path: Path, command: HookCommand | None, make: _MakeHandler) -> None:
+        """Set a handler for each event, in a file that has a version and no groups."""
+        with self._json(path, boilerplate=_VERSION) as settings:
+            if command and "version" not in settings:
+                settings.update(_VERSION)
+            with _section(settings, "hooks") as hooks:
+                self._set_handlers(hooks, command, make, grouped=False)
 
     def set_json_server(
-        self, name: str, key: str, entry: Table | None, *, comments: bool = False
+        self, path: Path, key: str, entry: Table | None, *, boilerplate: Table | None = None
     ) -> None:
-        with self._json_section(name, key, comments) as servers:
+        with self._json(path, boilerplate) as settings, _section(settings, key) as servers:
             _set_server(servers, entry)
 
-    def set_toml_server(self, name: str, key: str, entry: Table | None) -> None:
+    def set_toml_server(self, path: Path, key: str, entry: Table | None) -> None:
         """Keep the entry between two marker lines, so that removing it restores the file."""
         begin = f"# Added by `turnkeep hooks install {self.agent}`."
         end = "# End of turnkeep's part."
         block = rf"(?ms)(?:\r?\n)?^{re.escape(begin)}.*?^{re.escape(end)}(?:\r?\n)?"
-        with self._open(name) as file:
+        with self._open(path) as file:
             rest = re.sub(block, "", file.text)
             before, others = tomllib.loads(file.text), tomllib.loads(rest)
             present = _child(before, key, dict).pop(_SERVER_NAME, None)
@@ -102,35 +107,48 @@ class SettingsEditor:
                 except tomllib.TOMLDecodeError:
                     raise ValueError(f"{key} is written inline, not as [{key}.NAME]") from None
 
-    def set_plugin(self, name: str, source: str) -> None:
-        """Write a whole file. Its first line marks it as turnkeep's."""
+    def set_plugin(self, path: Path, source: str | None) -> None:
+        """Write or delete a whole file. Its first line marks it as turnkeep's."""
         mark = f"// Written by `turnkeep hooks install {self.agent}`"
-        with self._open(name) as file:
+        with self._open(path) as file:
             if not file.text or file.text.startswith(mark):
-                file.text = source if self.hook_command else ""
-            elif self.hook_command:
+                if file.text.replace("\r\n", "\n") != source:  # Git may have changed the newlines.
+                    file.text = source or ""
+            elif source:
                 raise ValueError("turnkeep did not write it")
 
+    def _set_handlers(
+        self, hooks: Table, command: HookCommand | None, make: _MakeHandler, *, grouped: bool
+    ) -> None:
+        adapter, handlers = adapters.get(self.agent), {}
+        if command:
+            for event in adapter.events:
+                handlers[event] = make(command.shell, 3 if event in adapter.urgent_events else 30)
+        for event in hooks | handlers:
+            if event in handlers or isinstance(hooks[event], list):
+                entries, handler = _child(hooks, event, list), handlers.get(event)
+                hooks[event], is_placed = _replace_handler(entries, handler, self.agent)
+                if handler and not is_placed:
+                    hooks[event].append({"hooks": [handler]} if grouped else handler)
+                if entries and not hooks[event]:
+                    del hooks[event]
+
     @contextmanager
-    def _json_section(self, name: str, key: str, comments: bool) -> Iterator[Table]:
-        """Yield a top-level object to change. `comments` says whether the agent allows them."""
-        with self._open(name) as file:
+    def _json(self, path: Path, boilerplate: Table | None = None) -> Iterator[Table]:
+        """Yield a file's object to change. The file goes if only `boilerplate` is left of it."""
+        with self._open(path) as file:
             text = file.text if file.text.strip() else "{}\n"
             if not isinstance(settings := jsonc.loads(text), dict):
                 raise ValueError("it is not a JSON object")
-            was_empty = settings.get(key) == {}
-            yield _child(settings, key, dict)
-            if not (settings[key] or was_empty):
-                del settings[key]
+            yield settings
             if settings != jsonc.loads(text):
-                if jsonc.comments(text) and not comments:
+                if jsonc.comments(text) and not adapters.get(self.agent).allows_comments:
                     raise ValueError("it has comments, which this agent does not allow")
-                keep = settings or jsonc.comments(text)
+                keep = settings not in ({}, boilerplate) or jsonc.comments(text)
                 file.text = jsonc.update(text, settings) if keep else ""
 
     @contextmanager
-    def _open(self, name: str) -> Iterator[_File]:
-        path = self.folder / name
+    def _open(self, path: Path) -> Iterator[_File]:
         try:
             text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
             yield self._files.setdefault(path, _File(text, text))
@@ -142,25 +160,36 @@ class SettingsEditor:
             ) from None
 
 
-def _set_handler(hooks: Table, event: str, handler: Table | None, ours: re.Pattern[str]) -> None:
-    """Make this turnkeep's only handler. It keeps its position, since trust may be tied to that."""
-    groups, kept = _child(hooks, event, list), []
-    for group in groups:
-        present = group.get("hooks") if isinstance(group, dict) else None
-        if present and isinstance(present, list):
-            group["hooks"] = []
-            for each in present:
-                if not (isinstance(each, dict) and ours.search(str(each.get("command")))):
-                    group["hooks"].append(each)
-                elif handler:
-                    group["hooks"].append(each | handler)
-                    handler = None
-            if not group["hooks"]:
-                continue
-        kept.append(group)
-    hooks[event] = [*kept, {"hooks": [handler]}] if handler else kept
-    if groups and not hooks[event]:
-        del hooks[event]
+@contextmanager
+def _section(settings: Table, key: str) -> Iterator[Table]:
+    """Yield a top-level object to change, and delete it if that empties it."""
+    was_empty = settings.get(key) == {}
+    yield _child(settings, key, dict)
+    if not (settings[key] or was_empty):
+        del settings[key]
+
+
+def _replace_handler(
+    entries: list[Any], handler: Table | None, agent: str
+) -> tuple[list[Any], bool]:
+    """Put `handler` in the place of turnkeep's first one, and drop its others.
+
+    The place matters, since an agent may tie trust to it. Also return whether there was one.
+    """
+    kept, is_placed = [], False
+    for entry in entries:
+        wanted = None if is_placed else handler
+        group = entry.get("hooks") if isinstance(entry, dict) else None
+        if group and isinstance(group, list):
+            group, is_in_group = _replace_handler(group, wanted, agent)
+            kept += [entry | {"hooks": group}] if group else []
+            is_placed |= is_in_group
+        elif not hook_command.line_in(entry, agent):
+            kept.append(entry)
+        elif wanted:
+            kept.append(entry | wanted)
+            is_placed = True
+    return kept, is_placed
 
 
 def _set_server(servers: Table, entry: Table | None) -> None:

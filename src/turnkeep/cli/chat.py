@@ -38,7 +38,10 @@ RequestId = Annotated[str, typer.Argument(metavar="ID", help="The request's id, 
 @app.command()
 def chat(
     agent: Annotated[
-        str, typer.Option(metavar="NAME", help="claude, codex, gemini, opencode, or your own.")
+        str,
+        typer.Option(
+            metavar="NAME", help="claude, codex, copilot, cursor, gemini, opencode, or your own."
+        ),
     ],
     prompt: Annotated[str | None, typer.Argument(help="Take this one turn, and exit.")] = None,
     deadline: Annotated[

@@ -30,7 +30,8 @@ class GitMissing(TurnkeepError):
 
 
 def tracks(file: Path) -> bool:
-    return bool(_run(file.parent, "ls-files", "--", file.name))
+    folder = next(each for each in file.parents if each.is_dir())  # A checkout may be sparse.
+    return bool(_run(folder, "ls-files", "--", str(file.relative_to(folder))))
 
 
 def current_branch(folder: Path) -> str | None:

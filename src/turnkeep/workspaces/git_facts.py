@@ -113,14 +113,19 @@ class Checkout:
         except (OSError, TurnkeepError):
             return False  # Without a working git, the file can't get in git's way.
 
-    def exclude(self, root: Path, names: Iterable[str]) -> None:
-        """Hide `names` in `root` from `git status`, with a marked block in info/exclude."""
+    def exclude(self, root: Path, names: Iterable[str], *, owner: str = "turnkeep") -> None:
+        """Hide `names` in `root` from `git status`, with the owner's block in info/exclude.
+
+        With no names, the block is removed.
+        """
         inside = "".join(f"/{part}" for part in root.relative_to(self.top).parts)
         prefix = re.sub(r"[\\*?\[]", r"\\\g<0>", inside).replace("\n", "?") + "/"
-        begin, end = f"# turnkeep: begin {prefix}\n", f"# turnkeep: end {prefix}\n"
-        block = begin + "".join(f"{prefix}{name}\n" for name in names) + end
+        begin, end = f"# {owner}: begin {prefix}\n", f"# {owner}: end {prefix}\n"
+        lines = "".join(f"{prefix}{name}\n" for name in names)
+        block = lines and begin + lines + end
         file = self.common_dir / "info" / "exclude"
-        if block in f"{_text(file)}\n":
+        present = f"{_text(file)}\n"
+        if block in present if block else begin not in present:
             return
         file.parent.mkdir(exist_ok=True)
         flags = os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW

@@ -5,13 +5,19 @@ Every hook call imports this module and one adapter, so they must stay quick to 
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from turnkeep.agents.hook_command import HookCommand
+    from turnkeep.agents.installed_hooks import InstalledHooks
     from turnkeep.agents.settings_editor import SettingsEditor
 
+Table = dict[str, Any]
+# Whom hooks are installed for: me in one project, the project's team, or me in every project.
+Level = Literal["personal", "shared", "user"]
 EventKind = Literal[
     "session_start", "begin", "checkpoint", "permission", "finish", "subagent_end", "session_end"
 ]
@@ -45,7 +51,7 @@ class HookEvent(NamedTuple):
     agent: str
     name: str
     kind: EventKind
-    payload: dict[str, Any]
+    payload: Table
     session_id: object
     turn_id: str | None
     prompt: str | None
@@ -74,20 +80,18 @@ class HookEvent(NamedTuple):
     def text(self, key: str) -> str | None:
         return _text(self.payload, key)
 
-    def with_written(self, path_keys: Mapping[str, str]) -> "HookEvent":
-        """Add the files that a finished tool call wrote.
+    def with_written(self, tools: Collection[str], *path_keys: str) -> "HookEvent":
+        """Add the files that a finished call of one of these tools wrote.
 
-        `path_keys` has each tool that writes one file, with the key of its input that names it.
+        The tool's input names a file under one of `path_keys`, or else it holds a patch.
         """
-        if self.kind != "checkpoint":
+        if self.kind != "checkpoint" or self.tool_name not in tools:
             return self
         fields = self.tool_input if isinstance(self.tool_input, dict) else {"": self.tool_input}
-        texts = {key: value for key, value in fields.items() if value and isinstance(value, str)}
-        if (key := path_keys.get(self.tool_name or "")) in texts:
-            return self._replace(written=(texts[key],))
-        if self.tool_name == "apply_patch":
-            return self._replace(written=_patched_files("\n".join(texts.values())))
-        return self
+        if named := [path for key in path_keys if (path := _text(fields, key))]:
+            return self._replace(written=(named[0],))
+        patch = "\n".join(value for value in fields.values() if isinstance(value, str))
+        return self._replace(written=_patched_files(patch))
 
     def with_background(self) -> "HookEvent":
         """Add the subagents in Claude Code's `background_tasks`. A shell or monitor is not one."""
@@ -106,6 +110,14 @@ class HookEvent(NamedTuple):
         return self._replace(outcome="failure", error=error or None)
 
 
+class Obstacle(NamedTuple):
+    """A reason why an agent does not run the hooks that are in its settings."""
+
+    kind: Literal["hooks_disabled", "hooks_untrusted"]
+    text: str
+    fix: str
+
+
 class Adapter(Protocol):
     """An adapter module defines `ADAPTER`, and the module's name is the agent's name."""
 
@@ -113,8 +125,22 @@ class Adapter(Protocol):
     events: Mapping[str, EventKind]
     # The events whose hooks the agent waits for only briefly.
     urgent_events: tuple[str, ...] = ("SessionEnd",)
+    # The names that the agent may have on the PATH.
+    programs: tuple[str, ...]
+    # Where its hooks are: in a project's folder, or for the level "user" in `user_folder`.
+    hooks_files: Mapping[Level, str]
+    # Where its MCP servers are in a project's folder.
+    server_file: str
+    # What the agent adds to a project by itself once it finds turnkeep's files there.
+    generated_files: tuple[str, ...] = ()
+    # Whether it looks for settings at the top of the repository, wherever it is started.
+    reads_repository_top: bool = False
+    # Whether its JSON settings may have comments.
+    allows_comments: bool = False
     # What the user must do in the agent after `hooks install`. It may contain `{folder}`.
     next_step: str
+    # The same for `hooks install --user`.
+    next_step_for_user: str
     acp_command: tuple[str, ...]
     # The ACP sign-in method to use if the agent asks for one.
     acp_auth: str | None = None
@@ -122,11 +148,42 @@ class Adapter(Protocol):
     def variables(self) -> tuple[str, ...]:
         """Return patterns for the environment variables that the agent gets over ACP."""
 
-    def edit_settings(self, editor: "SettingsEditor") -> None:
-        """Say where turnkeep's entries belong. The same calls install and remove them."""
+    def user_folder(self) -> Path:
+        """Return the folder of the user's own settings."""
+
+    def edit_hooks(
+        self, editor: "SettingsEditor", file: Path, command: "HookCommand | None"
+    ) -> None:
+        """Make the hooks in this file call `command`. With None, remove them."""
+        editor.set_grouped_hooks(file, command)
+
+    def edit_server(self, editor: "SettingsEditor", file: Path, server: Table | None) -> None:
+        """Register the MCP server's `command`, `args` and perhaps `env`. With None, remove it."""
+        editor.set_json_server(file, "mcpServers", server)
+
+    def obstacles(self, hooks: "InstalledHooks") -> Iterable[Obstacle]:
+        """Find what in the agent's own settings keeps it from running these hooks."""
+        return ()
+
+    def other_sender(self, payload: Table) -> str | None:
+        """Name the agent that sent this payload, if another agent has run this one's hooks."""
+        return None
+
+    def normalize(self, payload: Table) -> Table:
+        """Give a payload the common fields, such as `session_id` and `cwd`, if it lacks them."""
+        return payload
 
     def interpret(self, event: HookEvent) -> HookEvent | None:
         """Correct an event that was read from the common fields, or return None to ignore it."""
+
+    def context_answer(self, event: HookEvent, context: str) -> Table:
+        """Return the hook's answer that adds this text to the agent's context."""
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+
+
+def folder_from(variable: str, usual: str) -> Path:
+    """Return the folder that an environment variable names, or else one in the user's home."""
+    return Path(os.environ.get(variable) or Path.home() / usual).expanduser().absolute()
 
 
 def names() -> list[str]:
@@ -143,7 +200,10 @@ def get(name: str) -> Adapter:
 
 
 def read_event(agent: str, data: bytes) -> HookEvent | None:
-    """Parse a hook's payload. Return None if it doesn't matter; raise ValueError if it is bad."""
+    """Parse a hook's payload. Return None if it doesn't matter; raise ValueError if it is bad.
+
+    The event is that of the agent which sent the payload, whichever agent's hook delivered it.
+    """
     adapter = get(agent)
     try:
         payload = json.loads(data)
@@ -151,7 +211,12 @@ def read_event(agent: str, data: bytes) -> HookEvent | None:
         from turnkeep.model import json_depth
 
         payload = json.loads(json_depth.pruned(data.decode()))
-    if not (isinstance(payload, dict) and isinstance(name := payload.get("hook_event_name"), str)):
+    if not isinstance(payload, dict):
+        raise ValueError("it is not a JSON object")
+    if sender := adapter.other_sender(payload):
+        agent, adapter = sender, get(sender)
+    payload = adapter.normalize(payload)
+    if not isinstance(name := payload.get("hook_event_name"), str):
         raise ValueError("it has no hook_event_name")
     if name not in adapter.events:
         return None
@@ -178,6 +243,6 @@ def _patched_files(patch: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))
 
 
-def _text(payload: dict[str, Any], key: str) -> str | None:
+def _text(payload: Table, key: str) -> str | None:
     value = payload.get(key)
     return value if value and isinstance(value, str) else None

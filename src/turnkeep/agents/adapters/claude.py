@@ -1,12 +1,15 @@
 """Claude Code."""
 
 import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnkeep.agents.adapters import BEDROCK, COMMON_EVENTS, VERTEX, Adapter, EventKind, HookEvent
+from turnkeep.agents import adapters
+from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Obstacle, Table
 
 if TYPE_CHECKING:
-    from turnkeep.agents.settings_editor import SettingsEditor
+    from turnkeep.agents.installed_hooks import InstalledHooks
 
 _AWS_SWITCHES = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_ANTHROPIC_AWS")
 _OWN_EVENTS: dict[str, EventKind] = {
@@ -14,37 +17,48 @@ _OWN_EVENTS: dict[str, EventKind] = {
     "StopFailure": "finish",
     "SubagentStop": "subagent_end",
 }
-_WRITING_TOOLS = {
-    "Edit": "file_path",
-    "MultiEdit": "file_path",
-    "NotebookEdit": "notebook_path",
-    "Write": "file_path",
+# A setting in an earlier file overrides that in a later one.
+_SETTINGS: Mapping[Level, str] = {
+    "personal": ".claude/settings.local.json",
+    "shared": ".claude/settings.json",
+    "user": "settings.json",
 }
+_WRITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 
 
 class ClaudeCode(Adapter):
-    events = COMMON_EVENTS | _OWN_EVENTS
+    events = adapters.COMMON_EVENTS | _OWN_EVENTS
+    programs = ("claude",)
+    hooks_files = _SETTINGS
+    server_file = ".mcp.json"
     next_step = "Start Claude Code in {folder}. If it asks, trust the folder and the MCP server."
+    next_step_for_user = "Restart Claude Code."
     acp_command = ("claude-agent-acp",)
 
     def variables(self) -> tuple[str, ...]:
         switches = {os.environ.get(name, "").lower() for name in _AWS_SWITCHES}
-        aws = ("AWS_*",) if switches & {"1", "true", "yes", "on"} else BEDROCK
-        return ("CLAUDE_*", "ANTHROPIC_*", *aws, *VERTEX)
+        aws = ("AWS_*",) if switches & {"1", "true", "yes", "on"} else adapters.BEDROCK
+        return ("CLAUDE_*", "ANTHROPIC_*", *aws, *adapters.VERTEX)
 
-    def edit_settings(self, editor: "SettingsEditor") -> None:
-        editor.set_hooks(".claude/settings.json")
-        editor.set_json_server(".mcp.json", "mcpServers", editor.server)
+    def user_folder(self) -> Path:
+        return adapters.folder_from("CLAUDE_CONFIG_DIR", ".claude")
+
+    def obstacles(self, hooks: "InstalledHooks") -> Iterator[Obstacle]:
+        files = hooks.settings_files(_SETTINGS["personal"], _SETTINGS["shared"], "settings.json")
+        yield from hooks.disabled_by(files, "disableAllHooks", True)
+
+    def other_sender(self, payload: Table) -> str | None:
+        if "cursor_version" in payload or "conversation_id" in payload:
+            return "cursor"
+        return "copilot" if "timestamp" in payload and "prompt_id" not in payload else None
 
     def interpret(self, event: HookEvent) -> HookEvent:
         event = event._replace(
-            # Cursor runs Claude Code's hooks too, and it sends `conversation_id`.
-            session_id=event.session_id or event.payload.get("conversation_id"),
             turn_id=event.turn_id or event.text("prompt_id"),
             project_folder=os.environ.get("CLAUDE_PROJECT_DIR"),
         ).with_background()
         if event.name == "PostToolUse":
-            return event.with_written(_WRITING_TOOLS)
+            return event.with_written(_WRITING_TOOLS, "file_path", "notebook_path")
         return event.failed("error", "error_details") if event.name == "StopFailure" else event
 
 

@@ -1,11 +1,16 @@
 """Gemini CLI."""
 
 import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnkeep.agents.adapters import VERTEX, Adapter, EventKind, HookEvent
+from turnkeep.agents import adapters
+from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Obstacle
 
 if TYPE_CHECKING:
+    from turnkeep.agents.hook_command import HookCommand
+    from turnkeep.agents.installed_hooks import InstalledHooks
     from turnkeep.agents.settings_editor import SettingsEditor
 
 _EVENTS: dict[str, EventKind] = {
@@ -16,23 +21,53 @@ _EVENTS: dict[str, EventKind] = {
     "Notification": "permission",
     "AfterAgent": "finish",
 }
-_WRITING_TOOLS = {"replace": "file_path", "write_file": "file_path"}
+_SETTINGS = ".gemini/settings.json"
+_HOOKS_FILES: Mapping[Level, str] = {
+    "personal": _SETTINGS,
+    "shared": _SETTINGS,
+    "user": "settings.json",
+}
 # Gemini CLI puts the context that hooks gave it in front of the prompt.
 _HOOK_CONTEXT = r"(?s)\A(?:\s*<hook_context>.*?</hook_context>)+\s*"
 
 
 class GeminiCli(Adapter):
     events = _EVENTS
+    programs = ("gemini",)
+    hooks_files = _HOOKS_FILES
+    server_file = _SETTINGS
+    allows_comments = True
     next_step = "Start Gemini CLI in {folder} and trust the folder. It warns once of the new hooks."
+    next_step_for_user = "Restart Gemini CLI. It runs hooks only in the folders that you trust."
     # There is no `acp_auth`: Gemini CLI deletes its saved sign-in if told to use another method.
     acp_command = ("gemini", "--acp")
 
     def variables(self) -> tuple[str, ...]:
-        return ("GEMINI_*", "GOOGLE_*", *VERTEX)
+        return ("GEMINI_*", "GOOGLE_*", *adapters.VERTEX)
 
-    def edit_settings(self, editor: "SettingsEditor") -> None:
-        editor.set_hooks(".gemini/settings.json", comments=True, timeout_units_per_second=1000)
-        editor.set_json_server(".gemini/settings.json", "mcpServers", editor.server, comments=True)
+    def user_folder(self) -> Path:
+        return adapters.folder_from("GEMINI_CLI_HOME", "") / ".gemini"
+
+    def edit_hooks(
+        self, editor: "SettingsEditor", file: Path, command: "HookCommand | None"
+    ) -> None:
+        editor.set_grouped_hooks(file, command, timeout_units_per_second=1000)
+
+    def obstacles(self, hooks: "InstalledHooks") -> Iterator[Obstacle]:
+        files = hooks.settings_files(_SETTINGS, "settings.json")
+        yield from hooks.disabled_by(files, "hooksConfig.enabled", False)
+        for file in files:
+            disabled = hooks.setting(file, "hooksConfig", "disabled")
+            if isinstance(disabled, list) and hooks.command.shell in disabled:
+                text = f"turnkeep's hooks are listed under hooksConfig.disabled in {file}."
+                yield Obstacle("hooks_disabled", text, "Take them off that list.")
+        # The rule for the nearest folder decides. With no rule, Gemini CLI asks.
+        trust = self.user_folder() / "trustedFolders.json"
+        folders = (hooks.folder, *hooks.folder.parents) if hooks.folder else ()
+        rules = (hooks.setting(trust, str(folder)) for folder in folders)
+        if next(filter(None, rules), None) == "DO_NOT_TRUST":
+            text = f"Gemini CLI does not trust {hooks.folder}, so it runs no hooks there."
+            yield Obstacle("hooks_untrusted", text, "Trust it in Gemini CLI, with /permissions.")
 
     def interpret(self, event: HookEvent) -> HookEvent | None:
         if event.kind == "begin":
@@ -44,8 +79,9 @@ class GeminiCli(Adapter):
             return event._replace(tool_input=event.payload.get("details")) if is_request else None
         if event.kind == "checkpoint":
             response = event.payload.get("tool_response")
-            has_failed = isinstance(response, dict) and response.get("error")
-            return event if has_failed else event.with_written(_WRITING_TOOLS)
+            if isinstance(response, dict) and response.get("error"):
+                return event
+            return event.with_written(("replace", "write_file"), "file_path")
         if (message := event.text("prompt_response")) == "[no response text]":
             return event._replace(outcome="no_response")
         return event._replace(last_message=message)

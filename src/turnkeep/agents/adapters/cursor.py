@@ -1,0 +1,91 @@
+"""Cursor, both the editor and its command line. It runs Claude Code's hooks as well as its own."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Table
+
+if TYPE_CHECKING:
+    from turnkeep.agents.hook_command import HookCommand
+    from turnkeep.agents.settings_editor import SettingsEditor
+
+# Add only documented events: one name that Cursor doesn't know makes it skip the whole file.
+_EVENTS: dict[str, EventKind] = {
+    "sessionStart": "session_start",
+    "sessionEnd": "session_end",
+    "beforeSubmitPrompt": "begin",
+    "afterFileEdit": "checkpoint",
+    "postToolUse": "checkpoint",
+    "postToolUseFailure": "checkpoint",
+    "subagentStop": "subagent_end",
+    "stop": "finish",
+}
+_FROM_CLAUDE_CODE = {name[0].upper() + name[1:]: name for name in _EVENTS} | {
+    "UserPromptSubmit": "beforeSubmitPrompt"
+}
+_HOOKS_FILES: Mapping[Level, str] = {
+    "personal": ".cursor/hooks.json",
+    "shared": ".cursor/hooks.json",
+    "user": "hooks.json",
+}
+_OUTCOMES = {"aborted": "interrupted", "error": "failure"}
+_WRITING_TOOLS = ("Delete", "Edit", "EditNotebook", "StrReplace", "Write")
+
+
+class Cursor(Adapter):
+    events = _EVENTS
+    urgent_events = ("sessionEnd",)
+    programs = ("cursor", "cursor-agent")
+    hooks_files = _HOOKS_FILES
+    server_file = ".cursor/mcp.json"
+    next_step = "Open {folder} in Cursor, and trust the workspace."
+    next_step_for_user = "Restart Cursor."
+    acp_command = ("cursor-agent", "acp")
+    acp_auth = "cursor_login"
+
+    def variables(self) -> tuple[str, ...]:
+        return ("CURSOR_*",)
+
+    def user_folder(self) -> Path:
+        return Path.home() / ".cursor"
+
+    def edit_hooks(
+        self, editor: "SettingsEditor", file: Path, command: "HookCommand | None"
+    ) -> None:
+        editor.set_flat_hooks(file, command, lambda line, wait: {"command": line, "timeout": wait})
+
+    def normalize(self, payload: Table) -> Table:
+        name = payload.get("hook_event_name")
+        return payload | {
+            "hook_event_name": _FROM_CLAUDE_CODE.get(str(name), name),
+            "session_id": payload.get("conversation_id") or payload.get("session_id"),
+            "turn_id": payload.get("generation_id"),
+            "agent_id": payload.get("subagent_id"),
+            # Only some events have a `cwd`, and user-level hooks are run in Cursor's own folder.
+            "cwd": _project_root(payload) or payload.get("cwd"),
+        }
+
+    def interpret(self, event: HookEvent) -> HookEvent:
+        if event.name == "afterFileEdit" and (path := event.text("file_path")):
+            return event._replace(written=(path,))
+        if event.name == "postToolUse":
+            return event.with_written(_WRITING_TOOLS, "file_path", "path", "target_notebook")
+        if event.name == "stop":
+            return event._replace(outcome=_OUTCOMES.get(event.text("status") or "", "success"))
+        return event
+
+    def context_answer(self, event: HookEvent, context: str) -> Table:
+        return {"additional_context": context}
+
+
+def _project_root(payload: Table) -> str | None:
+    """Return the root that Cursor calls the project, or else the first one in its window."""
+    listed = payload.get("workspace_roots")
+    roots = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+    project = os.environ.get("CURSOR_PROJECT_DIR")
+    return project if project in roots else next(iter(roots), None)
+
+
+ADAPTER = Cursor()
