@@ -56,9 +56,20 @@ class Refused(TurnkeepError):
 class NeedsForce(Refused):
     """An undo could take back more than the turn did, so it must be forced."""
 
-    def __init__(self, reason: str, way_out: str = "") -> None:
-        super().__init__(f"{reason} {way_out}".strip())
+    def __init__(
+        self,
+        reason: str,
+        way_out: str = "",
+        *,
+        details: list[str] | None = None,
+        mergeable: bool = False,
+    ) -> None:
+        """`details` shows a merge's conflicts, and `mergeable` says that a merge has none."""
+        super().__init__("\n".join([f"{reason} {way_out}".strip(), *(details or ())]))
         self.reason = reason
+        self.way_out = way_out
+        self.details = details or []
+        self.mergeable = mergeable
 
 
 class Unauthenticated(TurnkeepError):

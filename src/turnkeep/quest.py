@@ -219,11 +219,16 @@ class Quest:
         self,
         turn: int | None = None,
         *,
+        paths: Iterable[AnyPath] = (),
+        merge: bool = False,
         force: bool = False,
         confirm: Callable[[model.Restoration], bool] = lambda plan: True,
     ) -> model.Restoration:
-        """Take back one turn, by default the last, and keep later work."""
-        return history.undo(self._caller, turn, confirm, force=force)
+        """Take back one turn, by default the last, or only its `paths`, and keep later work.
+
+        With `merge`, later edits to other lines of the same files are kept too.
+        """
+        return history.undo(self._caller, turn, confirm, paths=paths, merge=merge, force=force)
 
     def gc(
         self,

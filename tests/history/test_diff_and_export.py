@@ -10,7 +10,7 @@ import pytest
 from tests.support.files import FOLDER, ODD_NAMES, noise, packs, tree_of, turn_writing, write
 from tests.support.programs import git
 from tests.support.stores import on_sqlite
-from turnkeep import ContentUnavailable, InvalidInput
+from turnkeep import ContentUnavailable, InvalidInput, Ledger
 
 TEXT = "".join(f"line {number}\n" for number in range(500))
 
@@ -118,3 +118,30 @@ def test_a_failed_export_leaves_nothing(quest, home, tmp_path, name):
         quest.export(tmp_path / "exports" / name)
 
     assert list((tmp_path / "exports").iterdir()) == []
+
+
+@pytest.mark.parametrize("outputs", ["", "out"])
+def test_a_patch_from_inside_a_repository_applies_there_and_at_its_top(
+    migrated, root, turnkeep, outputs
+):
+    git(root, "init")
+    web = root / "apps/web"
+    write(web / outputs, {"a": "1\n", "old": "moves\n"})
+    with Ledger() as ledger:
+        quest = ledger.quest(web, outputs=outputs or None)
+        quest.sync()
+        states = [leaves(web)]
+        with quest.turn():
+            write(web / outputs, {"a": "2\n", "new/b": "b\n"})
+            (web / outputs / "old").rename(web / outputs / "moved")
+        states.append(leaves(web))
+        patch = turnkeep("diff", cwd=web).stdout
+
+        for folder in (web, root):
+            git(folder, "apply", "-R", input=patch)
+            assert leaves(web) == states[0]
+            git(folder, "apply", input=patch)
+            assert leaves(web) == states[1]
+        shutil.rmtree(root)
+        assert [each.path for each in quest.diff()] == ["a", "moved", "new/b"]
+        assert quest.diff()[0].patch().text.startswith(b"diff --git a/a b/a\n")

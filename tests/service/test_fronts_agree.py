@@ -109,6 +109,12 @@ CASES = [
     ),
     Case(lambda q: q.undo(1), "undo 1 --yes", ("POST /undo", {"turn": 1}, None), None, Refused),
     Case(
+        lambda q: q.undo(2, paths=["a.md"], merge=True, confirm=lambda plan: False),
+        "undo 2 --path a.md --merge --dry-run",
+        ("POST /undo", {"turn": 2, "paths": ["a.md"], "merge": True, "dry_run": True}, None),
+        None,
+    ),
+    Case(
         lambda q: q.undo(confirm=lambda plan: False),
         "undo --dry-run",
         ("POST /undo", {"dry_run": True}, None),

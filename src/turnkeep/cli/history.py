@@ -1,14 +1,15 @@
 """`diff`, `export`, `restore` and `undo`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import typer
 
 from turnkeep.cli import options, output, views
 from turnkeep.cli.options import AsOf, Json, Yes, quest_command
-from turnkeep.model import RACED, Restoration, names, units
+from turnkeep.errors import NeedsForce
+from turnkeep.model import RACED, Restoration, names, plans, units
 from turnkeep.model.diffs import FileDiff
 from turnkeep.service import files, history
 from turnkeep.service.caller import Caller
@@ -37,9 +38,10 @@ def diff(
     if json:
         output.as_json_items(diffs)
     elif stat:
-        output.table([">ADDED", ">REMOVED", "CHANGE"], map(_stat, diffs), empty="No changes.")
+        rows = map(_stat, diffs) if paths else _folded_stats(diffs)
+        output.table([">ADDED", ">REMOVED", "CHANGE"], rows, empty="No changes.")
     else:
-        for file in diffs:
+        for file in sorted(diffs, key=lambda each: each.git_ignored):  # Build output goes last.
             _print_patch(file.patch().text)
 
 
@@ -78,24 +80,39 @@ def restore(
 def undo(
     caller: Caller,
     turn: Annotated[int | None, typer.Argument(help="By default, the last.")] = None,
+    paths: Only = None,
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Keep later edits to other lines of the same files.")
+    ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Even if it is uncertain, or later turns conflict.")
+        bool,
+        typer.Option(
+            "--force", help="Even if it is uncertain, was on another branch, or has conflicts."
+        ),
     ] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     json: Json = False,
 ) -> None:
     """Take back one turn, and keep later work."""
-    result = history.undo(caller, turn, _asking(dry_run, yes, json), force=force)
+    confirm = _asking(dry_run, yes, json)
+    try:
+        result = history.undo(caller, turn, confirm, paths=paths or (), merge=merge, force=force)
+    except NeedsForce as refusal:
+        for line in refusal.details:
+            output.note(line)
+        raise NeedsForce(refusal.reason, refusal.way_out) from None
     _report(result, json)
 
 
 def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], bool]:
     def confirm(plan: Restoration) -> bool:
-        lines = [views.change_line(change)[0] for change in plan.changes]
-        left = [f"= {names.display(each.path)} stays: {each.reason}" for each in plan.left]
+        lines = [views.change_line(each)[0] for each in plan.changes if not each.git_ignored]
+        ignored = [each.path for each in plan.changes if each.git_ignored]
+        folded = [f"… {plans.ignored_phrase(ignored)}"] if ignored else []
+        left = [_left_line(each) for each in plans.fold_left(plan.left)]
         output.note(plan.title + f", in {plan.workspace}" * (plan.workspace != "main") + ":")
-        for group in (lines, left):
+        for group in (lines, folded, left):
             shown = group if dry_run else group[:_PLAN_LINES]
             for line in shown:
                 (output.line if dry_run and not json else output.note)(line)
@@ -109,6 +126,10 @@ def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], boo
     return confirm
 
 
+def _left_line(left: plans.LeftAlone) -> str:
+    return f"= {left.listed} {'stay' if left.paths[1:] else 'stays'}: {left.reason}"
+
+
 def _report(result: Restoration, json: bool) -> None:
     if json:
         output.as_json(result)
@@ -120,6 +141,12 @@ def _report(result: Restoration, json: bool) -> None:
     if raced := [each.path for each in result.left if each.reason == RACED]:
         output.note(f"turnkeep: {names.some(raced)} changed meanwhile, and stayed. Run this again.")
         raise typer.Exit(1)
+
+
+def _folded_stats(diffs: list[FileDiff]) -> Iterator[list[output.Cell]]:
+    yield from (_stat(file) for file in diffs if not file.git_ignored)
+    if ignored := [file.path for file in diffs if file.git_ignored]:
+        yield ["", "", (f"… {plans.ignored_phrase(ignored)} (--path shows them)", "dim")]
 
 
 def _stat(file: FileDiff) -> list[output.Cell]:

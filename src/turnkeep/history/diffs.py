@@ -2,22 +2,23 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from turnkeep.capture import changes
 from turnkeep.capture.changes import Pair
 from turnkeep.context import Context
 from turnkeep.errors import SlotLost
 from turnkeep.history import patches, reader, restore
+from turnkeep.history.patches import MAX_TEXT_BYTES
 from turnkeep.model import tree, units
 from turnkeep.model.diffs import FileDiff, Patch
 from turnkeep.model.quests import Workspace
-from turnkeep.model.tree import Entry, Transition
-from turnkeep.model.units import MIB
+from turnkeep.model.tree import Entry, Mark, Transition
 from turnkeep.store import slots, turns, workspaces
 from turnkeep.turns.slot import Slot, best_effort
-
-MAX_TEXT_BYTES = 4 * MIB
+from turnkeep.workspaces import git_facts
 
 
 def diff(
@@ -38,15 +39,36 @@ def diff(
             moved = reader.between(tx, workspace.id, start, end)
     if tops := set(paths):
         moved = [each for each in moved if tree.within(each.path, tops)]
+    return _file_diffs(ctx, moved, patch_prefix(ctx, workspace))
+
+
+def patch_prefix(ctx: Context, workspace: Workspace) -> str:
+    """Return the path from the top of the repository to the outputs, or "" if none is in sight.
+
+    `git apply` reads a patch's paths from that top, whichever folder it is run in.
+    """
+    outputs = Path(workspace.outputs_path)
+    checkout = git_facts.checkout_of(outputs) if workspace.host == ctx.host else None
+    return "/".join(outputs.relative_to(checkout.top).parts) if checkout else ""
+
+
+def _file_diffs(ctx: Context, moved: list[Transition], prefix: str) -> list[FileDiff]:
+    marks = {each.path: each.marks for each in moved if each.marks}
     pairs = changes.pair_up(each for each in moved if not each.hidden)
-    return sorted((of_pair(ctx, pair) for pair in pairs), key=lambda each: each.path)
+    found = (of_pair(ctx, pair, prefix) for pair in pairs)
+    marked = (_marked(each, marks.get(each.path, Mark.NONE)) for each in found)
+    return sorted(marked, key=lambda each: each.path)
 
 
-def of_pair(ctx: Context, pair: Pair) -> FileDiff:
+def _marked(file: FileDiff, marks: Mark) -> FileDiff:
+    return replace(file, by_git=Mark.BY_GIT in marks, git_ignored=Mark.GIT_IGNORED in marks)
+
+
+def of_pair(ctx: Context, pair: Pair, prefix: str) -> FileDiff:
     change = changes.change_of(pair)
     before, after = pair
     old_size, new_size = before.size if before else None, after.size if after else None
-    patch = partial(_patch, ctx, pair)
+    patch = partial(_patch, ctx, pair, prefix)
     return FileDiff(change.path, change.change, change.old_path, old_size, new_size, patch)
 
 
@@ -74,11 +96,11 @@ def _catch_up_if_open(ctx: Context, quest_id: str, index: int) -> None:
         restore.capture_in_passing(slot, timed=True)
 
 
-def _patch(ctx: Context, pair: Pair) -> Patch:
-    before, after = pair
+def _patch(ctx: Context, pair: Pair, prefix: str) -> Patch:
+    before, after = (e._replace(path=tree.join(prefix, e.path)) if e else None for e in pair)
     if before and after and (before.kind, before.digest) == (after.kind, after.digest):
         return Patch(b"".join(patches.patch(before, after, b"", b"")))
-    present = [entry for entry in pair if entry]
+    present = [entry for entry in (before, after) if entry]
     sizes = " -> ".join(f"{entry.size:,} bytes" if entry else "none" for entry in pair)
     path = present[-1].path
     if any(entry.content != "stored" for entry in present):

@@ -13,8 +13,11 @@ from typing import NamedTuple
 
 from turnkeep.model.diffs import APPROXIMATE
 from turnkeep.model.tree import Entry
+from turnkeep.model.units import MIB
 
 CONTEXT = 3
+# Larger files are neither compared nor merged by line.
+MAX_TEXT_BYTES = 4 * MIB
 _NEEDS_QUOTES = re.compile(rb'[\x00-\x1f"\\\x7f]')
 # An exact comparison costs the product of the two lengths in time and memory. So longer texts are
 # compared this many lines at a time.

@@ -4,19 +4,21 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
 from stat import S_IRWXU
+from typing import BinaryIO
 
 from turnkeep import errors
 from turnkeep.capture import changes, scan
 from turnkeep.context import Context
-from turnkeep.history import reader, restore_plan, restore_steps
+from turnkeep.history import reader, restore_plan, restore_steps, undo_plan, undo_record
 from turnkeep.history.restore_plan import OPEN_ELSEWHERE, FindGoal
 from turnkeep.history.restore_steps import Steps
-from turnkeep.model import RACED, Change, Gap, Outcome, Restoration, Turn, names
+from turnkeep.history.undo_plan import UndoRequest
+from turnkeep.model import RACED, Change, Gap, Outcome, Restoration, names
 from turnkeep.model.tree import Entry
 from turnkeep.model.units import MIB
 from turnkeep.store import turns, workspaces
-from turnkeep.store.database import Tx
 from turnkeep.turns import lifecycle, recovery
 from turnkeep.turns.open_turn import Ending, TurnRequest
 from turnkeep.turns.slot import Slot
@@ -25,11 +27,6 @@ from turnkeep.workspaces.file_edits import Changed
 from turnkeep.workspaces.interfaces import Edits
 
 Confirm = Callable[[Restoration], bool]
-# An undo has this metadata key, with the turn that it reverses, until it has done all it can.
-UNFINISHED_UNDO = "unfinished_undo_of"
-# This metadata marks an external turn that was captured only to prepare for a restore or diff.
-_IN_PASSING = {"captured_for": "restore"}
-_LOOKED_AT = 100
 
 
 def restore(
@@ -43,22 +40,25 @@ def restore(
         return _run(slot, goal, TurnRequest("restore", prompt), confirm)
 
 
-def undo(
-    ctx: Context, workspace_id: int, index: int | None, confirm: Confirm, *, force: bool
-) -> Restoration:
+def undo(ctx: Context, workspace_id: int, asked: UndoRequest, confirm: Confirm) -> Restoration:
     with Slot.acquire(ctx, workspace_id) as slot:
         with ctx.db.read() as tx:
-            if (last := _turn_to_undo(tx, workspace_id)) is None:
-                raise errors.NotFound("There is no turn to undo.")
-        chosen = last if index is None else index
-        request = TurnRequest("restore", f"Undo turn {chosen}", metadata={UNFINISHED_UNDO: chosen})
-        goal = partial(restore_plan.to_undo, index=chosen, force=force)
-        return _run(slot, goal, request, confirm)
+            last = undo_record.turn_to_undo(tx, workspace_id, in_part=bool(asked.paths))
+        if last is None:
+            raise errors.NotFound("There is no turn to undo.")
+        return _undo(slot, last if asked.turn is None else asked.turn, asked, confirm)
+
+
+def _undo(slot: Slot, index: int, asked: UndoRequest, confirm: Confirm) -> Restoration:
+    part = f"{names.some(list(asked.paths))} of " if asked.paths else ""
+    metadata = undo_record.starting_metadata(index, in_part=bool(asked.paths))
+    request = TurnRequest("restore", f"Undo {part}turn {index}", metadata=metadata)
+    return _run(slot, partial(undo_plan.to_undo, index=index, asked=asked), request, confirm)
 
 
 def _run(slot: Slot, find_goal: FindGoal, request: TurnRequest, confirm: Confirm) -> Restoration:
     bare = _capture_first(slot)
-    plan, warnings = restore_plan.make(slot, find_goal, bare=bare)
+    plan, warnings, whole_turn = restore_plan.make(slot, find_goal, bare=bare)
     with _refusing_without_content():  # The rows show this, so refuse before asking the user.
         reader.require_content(_files(plan))
     title = str(request.prompt)
@@ -85,7 +85,7 @@ def _run(slot: Slot, find_goal: FindGoal, request: TurnRequest, confirm: Confirm
                 raise
             if request.metadata and not {RACED, OPEN_ELSEWHERE} & set(done.left.values()):
                 with slot.fenced() as tx:
-                    turns.update(tx, turn.quest_id, turn.index, metadata={})
+                    undo_record.finish(tx, slot.workspace, turn.index, whole_turn)
     return Restoration(title, slot.workspace.name, *_described(done), turn.index, warnings)
 
 
@@ -115,7 +115,17 @@ def _check_objects(ctx: Context, plan: Steps) -> None:
 
 
 def _files(plan: Steps) -> list[Entry]:
-    return [e for step in plan.steps for e in (step.before, step.after) if e and e.kind == "file"]
+    """Return the stored files that the plan overwrites or writes."""
+    overwritten = (step.before for step in plan.steps)
+    written = (s.after for s in plan.steps if s.after and not plan.is_merged(s.after))
+    return [entry for entry in (*overwritten, *written) if entry and entry.kind == "file"]
+
+
+def _contents(ctx: Context, plan: Steps, wanted: list[Entry]) -> Iterator[BinaryIO | None]:
+    """Yield the content of each entry, or None for a link or a folder."""
+    stored = reader.open_entries(ctx, [each for each in wanted if not plan.is_merged(each)])
+    for entry in wanted:
+        yield BytesIO(plan.merged[entry.digest]) if plan.is_merged(entry) else next(stored)[1]
 
 
 @contextmanager
@@ -156,14 +166,14 @@ def _apply(slot: Slot, editor: Edits, plan: Steps) -> Steps:
             with changing(folder.path):
                 editor.set_folder_mode(folder._replace(mode=folder.mode | S_IRWXU))
     steps = [step for step in plan.steps if not restore_steps.changes_only_a_folder(step)]
-    contents = reader.open_entries(slot.ctx, [step.after for step in steps if step.after])
+    contents = _contents(slot.ctx, plan, [step.after for step in steps if step.after])
     for step in steps:
         with changing(step.path):
             if step.after:
-                wanted, content = next(contents)
+                content = next(contents)
                 if left.get(str(walker.database_of(step.path))) == RACED:
                     raise Changed
-                editor.put(wanted, content, step.before)
+                editor.put(step.after, content, step.before)
             elif step.before:
                 editor.remove(step.before)
     last = (s.after for s in plan.steps if restore_steps.needs_mode_set(s) and s.path not in left)
@@ -194,27 +204,8 @@ def _explaining(verb: str, path: str) -> Iterator[None]:
         ) from None
 
 
-def last_turn_in(tx: Tx, workspace_id: int) -> Turn | None:
-    return next(iter(_recent(tx, workspace_id)), None)
-
-
-def _turn_to_undo(tx: Tx, workspace_id: int) -> int | None:
-    """Return the turn to undo. After an unfinished undo, that is the same turn again."""
-    recent = _recent(tx, workspace_id)
-    # Skip turns that changed no file, such as fixing the permissions that stopped the undo.
-    last = next((t for t in recent if t.kind != "external" or t.change_counts), None)
-    if last and last.kind == "restore" and UNFINISHED_UNDO in last.metadata:
-        return int(last.metadata[UNFINISHED_UNDO])
-    return recent[0].index if recent else None
-
-
 def capture_in_passing(slot: Slot, *, timed: bool) -> None:
     """Capture outside changes without changing which turn is last, so a dry run stays harmless."""
     if external := lifecycle.recover(slot, timed=timed):
         with slot.fenced() as tx:
-            turns.update(tx, slot.workspace.quest_id, external, metadata=_IN_PASSING)
-
-
-def _recent(tx: Tx, workspace_id: int) -> list[Turn]:
-    every = turns.of_workspace(tx, workspace_id, _LOOKED_AT)
-    return [turn for turn in every if (turn.kind, turn.metadata) != ("external", _IN_PASSING)]
+            turns.update(tx, slot.workspace.quest_id, external, metadata=undo_record.IN_PASSING)

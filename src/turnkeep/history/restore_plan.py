@@ -1,22 +1,24 @@
 """Planning a restore or undo.
 
-`to_restore` and `to_undo` read the goal from the ledger. `make` then checks the workspace for paths
-that must not change, and has `restore_steps` work out the steps.
+`to_restore` and `undo_plan.to_undo` read the goal from the ledger. `make` then checks the workspace
+for paths that must not change, and has `restore_steps` work out the steps.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from turnkeep.capture import scan
 from turnkeep.capture.ignore_rules import Hidden, is_routine
 from turnkeep.context import Context
-from turnkeep.errors import InvalidInput, NeedsForce, NotFound, Refused
-from turnkeep.history import reader, restore_steps, sqlite_journals
+from turnkeep.errors import InvalidInput, NotFound, Refused
+from turnkeep.history import protected_files, reader, restore_steps, sqlite_journals
 from turnkeep.history.restore_steps import Steps, Unknown
 from turnkeep.model import names, tree
+from turnkeep.model.plans import HIDDEN
 from turnkeep.model.quests import Workspace
-from turnkeep.model.tree import Transition
+from turnkeep.model.tree import Entry, Mark, Transition
 from turnkeep.store import captures, entries, slots, turns, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.turns.slot import Slot
@@ -26,7 +28,8 @@ from turnkeep.workspaces.local_folder import HARD_LINK, OPEN_DATABASE
 OPEN_ELSEWHERE = "a program has this database open; close it, and run this again"
 
 
-class Goal(NamedTuple):
+@dataclass(frozen=True)
+class Goal:
     """The changes that would take the workspace from its last capture back to an earlier one."""
 
     transitions: list[Transition]
@@ -36,45 +39,59 @@ class Goal(NamedTuple):
     target: int
     # The paths that the user asked for by name, if any.
     named: Collection[str] = ()
-    # For an undo without force: the turn to undo, and its paths that later turns also changed.
-    undoing: int | None = None
-    conflicts: Sequence[str] = ()
-
-    def refuse_conflicts(self, staying: Collection[str]) -> None:
-        """Raise NeedsForce for the conflicts, except at paths that will not be changed anyway."""
-        if conflicts := [path for path in self.conflicts if path not in staying]:
-            raise NeedsForce(
-                f"Later turns changed {names.some(conflicts, 20)} too.",
-                f"Nothing was changed; --force undoes turn {self.undoing} over them.",
-            )
+    warnings: Sequence[str] = ()
+    # The rest is for an undo. It leaves these paths alone, each for a reason.
+    left: Mapping[str, str] = field(default_factory=dict)
+    # The content of the files that a merge made, by digest.
+    merged: Mapping[bytes, bytes] = field(default_factory=dict)
+    # The turn, if all of it is taken back.
+    whole_turn: int | None = None
+    # This is given the paths that stay anyway. It raises NeedsForce, or returns more warnings.
+    check: Callable[[Collection[str]], Sequence[str]] = lambda staying: ()
 
 
-FindGoal = Callable[[Tx, Workspace], Goal]
+class Plan(NamedTuple):
+    steps: Steps
+    warnings: tuple[str, ...]
+    whole_turn: int | None
 
 
-def make(slot: Slot, find_goal: FindGoal, *, bare: bool) -> tuple[Steps, tuple[str, ...]]:
-    """Return the plan and its warnings, and keep `gc` from removing the content that it needs."""
+FindGoal = Callable[[Context, Workspace], Goal]
+
+
+def make(slot: Slot, find_goal: FindGoal, *, bare: bool) -> Plan:
+    """Return the plan, and keep `gc` from removing the content that it needs."""
     ctx = slot.ctx
     _pin(slot, 0)  # Pin everything until we know how far back the plan goes.
     with ctx.db.read() as tx:
         workspace = workspaces.get(tx, slot.workspace.id)
         workspace = replace(workspace, last_capture=0) if bare else workspace
-        wanted = find_goal(tx, workspace)
         gaps = {gap.path for gap in captures.gaps(tx, workspace.id, workspace.last_capture)}
         now = Unknown(Hidden.from_json(None if bare else workspaces.rules(tx, workspace.id)), gaps)
         still_open = [each.number for each in turns.pending(tx, workspace.id) if not each.outcome]
+    wanted = find_goal(ctx, workspace)
     _pin(slot, wanted.target)
     transitions = sqlite_journals.with_journals(ctx, workspace, wanted.transitions, wanted.target)
     must_stay, findings = ({}, {}) if bare else _look(ctx, workspace, wanted, transitions)
-    open_databases = {path for path, found in findings.items() if found == OPEN_DATABASE}
-    wanted.refuse_conflicts(staying=open_databases)
-    must_stay |= dict.fromkeys(open_databases, OPEN_ELSEWHERE)
+    staying = {path: OPEN_ELSEWHERE for path, found in findings.items() if found == OPEN_DATABASE}
+    staying |= wanted.left
+    staying |= protected_files.among(transitions, partial(_content, ctx, wanted.merged))
+    warnings = (*wanted.warnings, *wanted.check(staying))
+    must_stay |= staying
 
     while True:
         plan = restore_steps.plan(transitions, now, wanted.then, must_stay, wanted.named)
         if not (apart := dict(sqlite_journals.kept_apart(ctx, workspace, plan, wanted.target))):
-            return plan, tuple(_warnings(plan, findings, still_open))
+            warnings += tuple(_warnings(plan, findings, still_open))
+            return Plan(replace(plan, merged=wanted.merged), warnings, wanted.whole_turn)
         must_stay |= apart
+
+
+def _content(ctx: Context, merged: Mapping[bytes, bytes], entry: Entry) -> bytes:
+    if entry.digest in merged:
+        return merged[entry.digest]
+    with reader.open_entry(ctx, entry) as stream:
+        return stream.read()
 
 
 def _pin(slot: Slot, capture: int) -> None:
@@ -99,7 +116,7 @@ def _look(
         is_related = path in above or tree.within(path, wanted.named) or database in moving
         return (is_related or not wanted.named) and not is_routine(path, reason)
 
-    must_stay = {at: f"hidden ({why})" for at, why in hidden.items() if is_in_the_way(at, why)}
+    must_stay = {at: f"{HIDDEN} ({why})" for at, why in hidden.items() if is_in_the_way(at, why)}
     if not wanted.then.hidden.saw_summary_text:
         removed = (name for name in scope.annotated if name in moving and not moving[name].after)
         must_stay |= dict.fromkeys(removed, "its text was not captured at that turn")
@@ -126,40 +143,32 @@ def _lets_others_read(step: Transition) -> bool:
     return now is not None and wanted is not None and not now & 0o044 and bool(wanted & 0o044)
 
 
-def to_restore(tx: Tx, workspace: Workspace, index: int, paths: Collection[str]) -> Goal:
-    _check_workspace(tx, workspace, index)
-    if not (target := captures.as_of_turn(tx, workspace.id, index)):
-        raise Refused(f"Nothing had been captured by turn {index}, so there is nothing to restore.")
-    if workspace.last_capture:
-        moves = reader.between(tx, workspace.id, workspace.last_capture, target)
-    else:
-        moves = [Transition(e.path, None, e) for e in entries.tree_at(tx, workspace.id, target)]
-    for path in filter(None, paths):
-        if not any(entries.at(tx, workspace.id, path, n) for n in (target, workspace.last_capture)):
-            raise NotFound(f"There is no {names.display(path)}, now or as of turn {index}.")
-    rules = Hidden.from_json(captures.rules(tx, workspace.id, target))
-    then = Unknown(rules, {gap.path for gap in captures.gaps(tx, workspace.id, target)})
+def to_restore(ctx: Context, workspace: Workspace, index: int, paths: Collection[str]) -> Goal:
+    with ctx.db.read() as tx:
+        check_workspace(tx, workspace, index)
+        if not (target := captures.as_of_turn(tx, workspace.id, index)):
+            raise Refused(
+                f"Nothing had been captured by turn {index}, so there is nothing to restore."
+            )
+        moves = _back_to(tx, workspace, target)
+        moments = (target, workspace.last_capture)
+        for path in filter(None, paths):
+            if not any(entries.at(tx, workspace.id, path, each) for each in moments):
+                raise NotFound(f"There is no {names.display(path)}, now or as of turn {index}.")
+        rules = Hidden.from_json(captures.rules(tx, workspace.id, target))
+        then = Unknown(rules, {gap.path for gap in captures.gaps(tx, workspace.id, target)})
     chosen = restore_steps.only(moves, set(paths)) if paths else moves
     return Goal(chosen, then, target, set(filter(None, paths)))
 
 
-def to_undo(tx: Tx, workspace: Workspace, index: int, *, force: bool) -> Goal:
-    _check_workspace(tx, workspace, index)
-    turn = turns.get(tx, workspace.quest_id, index)
-    if turn.uncertain and not force:
-        raise NeedsForce(
-            f"Turn {index} is uncertain: {turn.uncertain}.", "--force undoes it anyway."
-        )
-    if not (numbers := captures.of_turn(tx, workspace.id, index)):
-        raise Refused(f"Turn {index} was never captured, so what it did is unknown.")
-    done = reader.transitions(tx, workspace.id, index)
-    later = _done_by_others(tx, workspace, numbers)
-    moves, conflicts = restore_steps.reversal((each for each in done if not each.hidden), later)
-    # A path that was only unhidden during the turn was not created by it.
-    revealed = [path for each in numbers for path in captures.revealed(tx, workspace.id, each)]
-    gaps = {gap.path for gap in captures.gaps(tx, workspace.id, numbers[0] - 1)}
-    then = Unknown(Hidden.exactly(revealed), gaps)
-    return Goal(moves, then, numbers[0] - 1, undoing=index, conflicts=() if force else conflicts)
+def _back_to(tx: Tx, workspace: Workspace, target: int) -> list[Transition]:
+    if not (now := workspace.last_capture):
+        return [Transition(e.path, None, e) for e in entries.tree_at(tx, workspace.id, target)]
+    # The other marks say who made a change, which is not true of its reversal.
+    return [
+        Transition(path, after, before, hidden, marks & Mark.GIT_IGNORED)
+        for path, before, after, hidden, marks in reader.between(tx, workspace.id, target, now)
+    ]
 
 
 def folders(goal: Goal) -> set[str]:
@@ -170,22 +179,7 @@ def folders(goal: Goal) -> set[str]:
     return found
 
 
-def _done_by_others(tx: Tx, workspace: Workspace, own: list[int]) -> list[Transition]:
-    """Return what other turns have changed between the first of the captures `own` and now."""
-    now = workspace.last_capture
-    if not now:
-        return [Transition(e.path, e, None) for e in entries.tree_at(tx, workspace.id, own[-1])]
-    # Turns that hooks report can overlap, so another turn's captures may lie between these.
-    meanwhile = {
-        each.path: each._replace(after=entries.at(tx, workspace.id, each.path, now))
-        for number in sorted(set(range(own[0], own[-1])).difference(own))
-        for each in entries.transitions(tx, workspace.id, number)
-    }
-    afterwards = {each.path: each for each in reader.between(tx, workspace.id, own[-1], now)}
-    return list((meanwhile | afterwards).values())
-
-
-def _check_workspace(tx: Tx, workspace: Workspace, index: int) -> None:
+def check_workspace(tx: Tx, workspace: Workspace, index: int) -> None:
     other = turns.get(tx, workspace.quest_id, index).workspace
     if other != workspace.name:
         raise InvalidInput(f"Turn {index} was in the workspace {other}. Add --workspace {other}.")

@@ -1,12 +1,13 @@
 """Turning the wanted changes of a restore or undo into ordered steps that lose no data."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from stat import S_IRWXU
 
+from turnkeep.capture import changes
 from turnkeep.capture.ignore_rules import Hidden
 from turnkeep.model import tree
-from turnkeep.model.tree import Entry, Transition
+from turnkeep.model.tree import Entry, Mark, Transition
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Steps:
     steps: list[Transition]
     # These paths are left unchanged, each with the reason.
     left: dict[str, str]
+    # The content of the files that a merge made, by digest. The ledger has all other content.
+    merged: Mapping[bytes, bytes] = field(default_factory=dict)
+
+    def is_merged(self, entry: Entry) -> bool:
+        return entry.kind == "file" and entry.digest in self.merged
 
 
 def plan(
@@ -74,6 +80,11 @@ def changes_only_a_folder(step: Transition) -> bool:
     return _is_folder(step.before) and _is_folder(step.after)
 
 
+def changes_a_file(step: Transition) -> bool:
+    """Return whether the path is a file or a link on either side."""
+    return any(each and each.kind != "folder" for each in (step.before, step.after))
+
+
 def needs_mode_set(step: Transition) -> bool:
     """Return whether a folder's mode is set last, as its only change or because it locks us out."""
     if not step.after or step.after.kind != "folder" or step.after.mode is None:
@@ -90,6 +101,28 @@ def only(moves: Iterable[Transition], paths: Collection[str]) -> list[Transition
     return chosen + [move for move in above if not changes_only_a_folder(move)]
 
 
+def part_of_turn(done: list[Transition], paths: Collection[str]) -> list[Transition]:
+    """Return a turn's changes at and under `paths`, with those that can't be parted from them.
+
+    These are the other half of each rename, the deleted folders that a file must go back into, and
+    the new folders that hold nothing else of the turn's.
+    """
+    chosen = {each.path for each in done if tree.within(each.path, paths)}
+    for old, new in changes.pair_up(done):
+        if old and new and not chosen.isdisjoint((old.path, new.path)):
+            chosen |= {old.path, new.path}
+    above = {folder for path in chosen for folder in tree.ancestors(path)}
+    others = {each.path for each in done} - chosen - above
+    in_use = {folder for path in others for folder in tree.ancestors(path)}
+
+    def is_needed(change: Transition) -> bool:
+        if change.path not in above or changes_only_a_folder(change):
+            return False
+        return _is_folder(change.before) or (not change.before and change.path not in in_use)
+
+    return [each for each in done if each.path in chosen or is_needed(each)]
+
+
 def reversal(
     done: Iterable[Transition], later: Iterable[Transition]
 ) -> tuple[list[Transition], list[str]]:
@@ -104,7 +137,7 @@ def reversal(
     }
     moves: dict[str, Transition] = {}
     conflicts = set()
-    for path, before, after, *_ in done:
+    for path, before, after, _, marks in done:
         current = since[path].after if path in since else after
         if _is_folder(before) and _is_folder(current):
             if _takes_mode_back(before, after, current):
@@ -116,7 +149,7 @@ def reversal(
         touched = path in (worked_in if made_folder else since)
         if made_folder and touched and before is None:
             continue  # The turn made this folder, but later work is in it, so it stays.
-        moves[path] = Transition(path, current, before)
+        moves[path] = Transition(path, current, before, marks=marks & Mark.GIT_IGNORED)
         if touched and not (path in since and since[path].hidden):
             conflicts.add(path)
 

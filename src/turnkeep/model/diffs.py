@@ -34,6 +34,10 @@ class FileDiff(Model):
     old_size: int | None
     new_size: int | None
     _patch: Callable[[], Patch] = field(repr=False, compare=False)
+    # These three are as in `Change`.
+    by_git: bool = False
+    git_ignored: bool = False
+    workspace: str | None = None
 
     def patch(self) -> Patch:
         return self._patch()

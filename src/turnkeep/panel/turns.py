@@ -1,13 +1,14 @@
 """The timeline, a turn's page, and restore and undo, which act only on a plan that was shown."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from fastapi import APIRouter, Response
 
 from turnkeep.errors import NeedsForce
-from turnkeep.model import Restoration, Turn
+from turnkeep.model import Restoration, Turn, plans
 from turnkeep.panel import compare, render
 from turnkeep.panel.page_context import Number, Page, PageContext
 from turnkeep.service import history, quests, turns
@@ -54,13 +55,31 @@ def restore(page: Page, path: str, turn: int, agreed: str = "") -> Response:
 
 
 @router.post("/undo")
-def undo(page: Page, turn: int, force: bool = False, agreed: str = "") -> Response:
+def undo(
+    page: Page, turn: int, merge: bool = False, force: bool = False, agreed: str = ""
+) -> Response:
     try:
-        result = history.undo(page.caller, turn, _if_it_is(agreed), force=force)
+        result = history.undo(page.caller, turn, _if_it_is(agreed), merge=merge, force=force)
     except NeedsForce as refusal:
-        plan = history.undo(page.caller, turn, lambda plan: False, force=True)
-        return _dialog(page, plan, "Undo anyway", agreed, refusal.reason)
-    return _dialog(page, result, "Undo anyway" if force else "Undo", agreed)
+        return _way_out(page, turn, refusal, agreed, merge=merge or refusal.mergeable)
+    return _dialog(page, result, _undo_verb(merge=merge, force=force), agreed)
+
+
+def _way_out(
+    page: PageContext, turn: int, refusal: NeedsForce, agreed: str, *, merge: bool
+) -> Response:
+    """Offer a merge if that is enough to get past a refusal, and otherwise force."""
+    preview = partial(history.undo, page.caller, turn, lambda plan: False, merge=merge)
+    if refusal.mergeable:
+        with suppress(NeedsForce):
+            warning = f"{refusal.reason} Those edits are to other lines, and this keeps them."
+            return _dialog(page, preview(), "Undo and merge", agreed, warning, merge=True)
+    plan = preview(force=True)
+    return _dialog(page, plan, "Undo anyway", agreed, refusal.reason, merge=merge, force=True)
+
+
+def _undo_verb(*, merge: bool, force: bool) -> str:
+    return "Undo anyway" if force else "Undo and merge" if merge else "Undo"
 
 
 def _if_it_is(agreed: str) -> Callable[[Restoration], bool]:
@@ -68,11 +87,24 @@ def _if_it_is(agreed: str) -> Callable[[Restoration], bool]:
 
 
 def _dialog(
-    page: PageContext, result: Restoration, verb: str, agreed: str, warning: str | None = None
+    page: PageContext,
+    result: Restoration,
+    verb: str,
+    agreed: str,
+    warning: str | None = None,
+    **flags: bool,
 ) -> Response:
+    """Show a plan. Its button repeats the request, with the plan's key and with `flags`."""
     query = {**page.request.query_params, "agreed": render.key(result)}
-    query |= {"force": "true"} if warning else {}
-    outdated = bool(agreed)  # It was agreed to, but the plan has changed since.
+    query |= {name: "true" for name, is_set in flags.items() if is_set}
+    ignored = [change.path for change in result.changes if change.git_ignored]
     return page.render(
-        "plan", plan=result, verb=verb, warning=warning, outdated=outdated, query=query
+        "plan",
+        plan=result,
+        ignored=plans.ignored_phrase(ignored) if ignored else None,
+        left=plans.fold_left(result.left),
+        verb=verb,
+        warning=warning,
+        outdated=bool(agreed),  # It was agreed to, but the plan has changed since.
+        query=query,
     )

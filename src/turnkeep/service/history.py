@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from turnkeep.history import diffs, removal
+from turnkeep.history import diffs, removal, undo_record
 from turnkeep.history import restore as restorer
+from turnkeep.history.undo_plan import UndoRequest
 from turnkeep.model import Affected, Collected, Restoration
 from turnkeep.model.diffs import FileDiff
 from turnkeep.model.quests import Workspace
@@ -26,7 +27,8 @@ def diff(
 @requires("read")
 def diff_versions(caller: Caller, before: Entry, after: Entry) -> list[FileDiff]:
     """Diff two versions of one file, without looking at all else that changed between them."""
-    return [] if after.same_as(before) else [diffs.of_pair(caller.ctx, (before, after))]
+    prefix = diffs.patch_prefix(caller.ctx, caller.workspace())
+    return [] if after.same_as(before) else [diffs.of_pair(caller.ctx, (before, after), prefix)]
 
 
 @requires("write")
@@ -37,9 +39,21 @@ def restore(caller: Caller, turn: int, paths: Iterable[AnyPath], confirm: Confir
 
 
 @requires("write")
-def undo(caller: Caller, turn: int | None, confirm: Confirm, *, force: bool) -> Restoration:
-    workspace = _last_worked_in(caller) if turn is None else caller.workspace()
-    return restorer.undo(caller.ctx, caller.require_reach(workspace).id, turn, confirm, force=force)
+def undo(
+    caller: Caller,
+    turn: int | None,
+    confirm: Confirm,
+    *,
+    paths: Iterable[AnyPath] = (),
+    merge: bool = False,
+    force: bool = False,
+) -> Restoration:
+    """Take back a turn, or only what it did to `paths`. `merge` keeps later edits to its files."""
+    own = caller.workspace()
+    workspace = caller.require_reach(_last_worked_in(caller) if turn is None else own)
+    inside = dict.fromkeys(caller.relative_paths(paths, own))
+    asked = UndoRequest(turn, () if "" in inside else inside, merge, force)
+    return restorer.undo(caller.ctx, workspace.id, asked, confirm)
 
 
 @requires("write")
@@ -71,5 +85,5 @@ def lift_forget(caller: Caller, path: AnyPath) -> None:
 def _last_worked_in(caller: Caller) -> Workspace:
     """The last turn is on the active branch, unless the caller's own is newer than any there."""
     destination = caller.destination()
-    theirs = caller.ctx.db.query(restorer.last_turn_in, destination.id)
+    theirs = caller.ctx.db.query(undo_record.last_turn_in, destination.id)
     return caller.workspace() if caller.own_turn > (theirs.index if theirs else 0) else destination

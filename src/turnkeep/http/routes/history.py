@@ -26,6 +26,8 @@ class Restore(schemas.Body):
 
 class Undo(schemas.Body):
     turn: int | None = None
+    paths: list[str] = []
+    merge: bool = False
     force: bool = False
     dry_run: bool = False
 
@@ -69,8 +71,14 @@ def restore(caller: InQuest, body: Restore) -> Response:
 
 @router.post("/undo", response_model=schemas.Restoration)
 def undo(caller: InQuest, body: Undo | None = None) -> Response:
-    """Take back one turn, by default the last, and keep later work."""
+    """Take back one turn or some of its paths. `merge` keeps later edits to the same files."""
     asked = body or Undo()
-    return reply(
-        history.undo(caller, asked.turn, lambda plan: not asked.dry_run, force=asked.force)
+    result = history.undo(
+        caller,
+        asked.turn,
+        lambda plan: not asked.dry_run,
+        paths=map(names.unescape, asked.paths),
+        merge=asked.merge,
+        force=asked.force,
     )
+    return reply(result)

@@ -1,0 +1,178 @@
+"""The goal of an undo: which changes to reverse, merge or leave, and what needs force."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from turnkeep.capture.ignore_rules import Hidden
+from turnkeep.context import Context
+from turnkeep.errors import NeedsForce, NotFound, Refused
+from turnkeep.history import file_merge, reader, restore_plan, restore_steps
+from turnkeep.history.file_merge import Conflict, Merge, Versions
+from turnkeep.history.restore_plan import Goal
+from turnkeep.history.restore_steps import Unknown
+from turnkeep.model import Turn, names, tree
+from turnkeep.model.plans import IGNORED_AND_CHANGED
+from turnkeep.model.quests import Workspace
+from turnkeep.model.tree import Mark, Transition
+from turnkeep.store import captures, entries, turns
+from turnkeep.store.database import Tx
+
+_CONFLICTS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class UndoRequest:
+    # None means the last turn.
+    turn: int | None = None
+    # If there are none, the whole turn is taken back.
+    paths: Collection[str] = ()
+    merge: bool = False
+    force: bool = False
+
+
+def to_undo(ctx: Context, workspace: Workspace, index: int, asked: UndoRequest) -> Goal:
+    with ctx.db.read() as tx:
+        restore_plan.check_workspace(tx, workspace, index)
+        turn = turns.get(tx, workspace.quest_id, index)
+        if not (numbers := captures.of_turn(tx, workspace.id, index)):
+            raise Refused(f"Turn {index} was never captured, so what it did is unknown.")
+        done = [each for each in reader.transitions(tx, workspace.id, index) if not each.hidden]
+        _require_changed(tx, workspace, index, done, asked.paths)
+        later = _done_by_others(tx, workspace, numbers)
+        then = _unknown_before(tx, workspace, numbers)
+    chosen = restore_steps.part_of_turn(done, asked.paths) if asked.paths else done
+    moves, conflicts = restore_steps.reversal(chosen, later)
+    left = {} if asked.force else _ignored_among(conflicts, [*chosen, *later], asked.paths)
+    contested = _versions([path for path in conflicts if path not in left], chosen, moves)
+    outcomes = dict(file_merge.merge_each(ctx, contested)) if asked.merge else {}
+    merges = {path: each for path, each in outcomes.items() if isinstance(each, Merge)}
+    unmerged = [each for each in contested if each.path not in merges]
+    reasons = list(_uncertainty(turn, chosen, in_part=bool(asked.paths)))
+    return Goal(
+        list(_with_merges(moves, merges)),
+        then,
+        target=numbers[0] - 1,
+        left=left,
+        merged={entry.digest: text for entry, text in merges.values() if text is not None},
+        whole_turn=index if _paths(chosen) == _paths(done) else None,
+        check=partial(_check, ctx, index, asked, reasons, unmerged, outcomes),
+    )
+
+
+def _require_changed(
+    tx: Tx, workspace: Workspace, index: int, done: list[Transition], paths: Collection[str]
+) -> None:
+    changed = {at for each in done for at in (each.path, *tree.ancestors(each.path))}
+    for path in paths:
+        if path not in changed:
+            shown = names.display(path)
+            known = entries.ever_stored(tx, workspace.id, [path])
+            hint = f"`turnkeep log {shown}` lists those that did" if known else "nor did any other"
+            raise NotFound(f"Turn {index} did not change {shown}; {hint}.")
+
+
+def _done_by_others(tx: Tx, workspace: Workspace, own: list[int]) -> list[Transition]:
+    """Return what other turns have changed between the first of the captures `own` and now."""
+    now = workspace.last_capture
+    if not now:
+        return [Transition(e.path, e, None) for e in entries.tree_at(tx, workspace.id, own[-1])]
+    # Turns that hooks report can overlap, so another turn's captures may lie between these.
+    meanwhile = {
+        each.path: each._replace(after=entries.at(tx, workspace.id, each.path, now))
+        for number in sorted(set(range(own[0], own[-1])).difference(own))
+        for each in entries.transitions(tx, workspace.id, number)
+    }
+    afterwards = {each.path: each for each in reader.between(tx, workspace.id, own[-1], now)}
+    return list((meanwhile | afterwards).values())
+
+
+def _unknown_before(tx: Tx, workspace: Workspace, own: list[int]) -> Unknown:
+    # A path that was only unhidden during the turn was not created by it.
+    revealed = [path for each in own for path in captures.revealed(tx, workspace.id, each)]
+    gaps = {gap.path for gap in captures.gaps(tx, workspace.id, own[0] - 1)}
+    return Unknown(Hidden.exactly(revealed), gaps)
+
+
+def _ignored_among(
+    conflicts: Iterable[str], changes: Iterable[Transition], named: Collection[str]
+) -> dict[str, str]:
+    """Return the conflicts that are only in what git ignores, unless the user named the path."""
+    ignored = {each.path for each in changes if Mark.GIT_IGNORED in each.marks}.difference(named)
+    return {path: IGNORED_AND_CHANGED for path in conflicts if path in ignored}
+
+
+def _versions(paths: list[str], done: list[Transition], moves: list[Transition]) -> list[Versions]:
+    after = {each.path: each.after for each in done}
+    by_path = {move.path: move for move in moves}
+    return [Versions(at, by_path[at].after, after.get(at), by_path[at].before) for at in paths]
+
+
+def _with_merges(moves: list[Transition], merges: Mapping[str, Merge]) -> Iterator[Transition]:
+    for move in moves:
+        if move.path not in merges:
+            yield move
+        elif not merges[move.path].entry.same_as(move.before):
+            yield move._replace(after=merges[move.path].entry)
+
+
+def _paths(changes: Iterable[Transition]) -> set[str]:
+    return {each.path for each in changes if not restore_steps.changes_only_a_folder(each)}
+
+
+def _uncertainty(turn: Turn, chosen: list[Transition], *, in_part: bool) -> Iterator[str]:
+    """Yield why the turn is uncertain, unless its own tool calls named every chosen file."""
+    if not turn.uncertain:
+        return
+    files = list(filter(restore_steps.changes_a_file, chosen))
+    all_named = bool(files) and all(Mark.NAMED in each.marks for each in files)
+    if not (in_part and all_named and turn.uncertain.startswith("it overlapped turn ")):
+        yield f"Turn {turn.index} is uncertain: {turn.uncertain}."
+
+
+def _check(
+    ctx: Context,
+    index: int,
+    asked: UndoRequest,
+    reasons: Sequence[str],
+    unmerged: Sequence[Versions],
+    outcomes: Mapping[str, Merge | Conflict],
+    staying: Collection[str],
+) -> list[str]:
+    """Raise NeedsForce with every reason at once, or under force return what to warn of."""
+    conflicts = [each for each in unmerged if not tree.within(each.path, staying)]
+    listed = names.some([each.path for each in conflicts], 20)
+    if asked.force:
+        return [f"This overwrites the later changes to {listed}."] if conflicts else []
+    if not conflicts:
+        if reasons:
+            raise NeedsForce(" ".join(reasons), "--force undoes it anyway.")
+        return []
+    over_them = f"--force undoes turn {index} over them."
+    if asked.merge:
+        raise NeedsForce(
+            " ".join([*reasons, f"The later changes to {listed} conflict with this undo."]),
+            f"Nothing was changed; --path takes back other files, and {over_them}",
+            details=list(_explained(conflicts, outcomes)),
+        )
+    mergeable = all(isinstance(each, Merge) for _, each in file_merge.merge_each(ctx, conflicts))
+    way_out = over_them
+    if mergeable:
+        flags = "--merge --force" if reasons else "--merge"
+        way_out = f"{flags} would be clean and keeps those changes, while {over_them}"
+    raise NeedsForce(
+        " ".join([*reasons, f"Later turns changed {listed} too."]),
+        f"Nothing was changed; {way_out}",
+        mergeable=mergeable,
+    )
+
+
+def _explained(
+    conflicts: Sequence[Versions], outcomes: Mapping[str, Merge | Conflict]
+) -> Iterator[str]:
+    for path, *_ in conflicts[:_CONFLICTS_SHOWN]:
+        if isinstance(conflict := outcomes[path], Conflict):
+            yield f"{names.display(path)}: {conflict.cause}"
+            yield from (f"  {line}" for line in conflict.lines)
+    if len(conflicts) > _CONFLICTS_SHOWN:
+        yield f"… and {len(conflicts) - _CONFLICTS_SHOWN:,} more"

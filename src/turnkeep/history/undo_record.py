@@ -1,0 +1,62 @@
+"""What the ledger remembers of undos: which turn is the last to undo, and which are undone."""
+
+from collections.abc import Mapping
+
+from turnkeep.feed import payloads
+from turnkeep.model import Turn
+from turnkeep.model.quests import Workspace
+from turnkeep.store import events, turns
+from turnkeep.store.database import Tx
+
+# An undo's metadata names the turn that it takes back, under a key that says how far it got.
+_UNFINISHED = "unfinished_undo_of"
+_UNFINISHED_IN_PART = "unfinished_partial_undo_of"
+_FINISHED = "undo_of"
+# This metadata marks an external turn that was captured only to prepare for a restore or diff.
+IN_PASSING = {"captured_for": "restore"}
+_LOOKED_AT = 100
+
+
+def last_turn_in(tx: Tx, workspace_id: int) -> Turn | None:
+    return next(iter(_recent(tx, workspace_id)), None)
+
+
+def turn_to_undo(tx: Tx, workspace_id: int, *, in_part: bool) -> int | None:
+    """Return the turn to undo. After an unfinished undo, that is the same turn again.
+
+    An unfinished undo of some paths is continued only by another undo of some paths.
+    """
+    recent = _recent(tx, workspace_id)
+    # Skip turns that changed no file, such as fixing the permissions that stopped the undo.
+    last = next((t for t in recent if t.kind != "external" or t.change_counts), None)
+    for key in (_UNFINISHED, _UNFINISHED_IN_PART) if in_part else (_UNFINISHED,):
+        if last and (index := _target(last, key)):
+            return index
+    return recent[0].index if recent else None
+
+
+def starting_metadata(index: int, *, in_part: bool) -> Mapping[str, int]:
+    return {_UNFINISHED_IN_PART if in_part else _UNFINISHED: index}
+
+
+def finish(tx: Tx, workspace: Workspace, undo: int, whole_turn: int | None) -> None:
+    """Record that the turn `undo` has done all it can, and any turn that it took back whole."""
+    quest_id = workspace.quest_id
+    turns.update(tx, quest_id, undo, metadata={_FINISHED: whole_turn} if whole_turn else {})
+    # Undoing an undo brings its turn back. If that is an undo too, it applies again, and so on.
+    index = whole_turn
+    undone_by: int | None = undo
+    while index:
+        turns.update(tx, quest_id, index, undone_by=undone_by)
+        turn = turns.get(tx, quest_id, index)
+        events.append(tx, quest_id, [payloads.turn_captured("turn_updated", turn, 0)])
+        index, undone_by = _target(turn, _FINISHED), None if undone_by else index
+
+
+def _target(turn: Turn, key: str) -> int | None:
+    return turn.metadata.get(key) if turn.kind == "restore" else None
+
+
+def _recent(tx: Tx, workspace_id: int) -> list[Turn]:
+    every = turns.of_workspace(tx, workspace_id, _LOOKED_AT)
+    return [turn for turn in every if (turn.kind, turn.metadata) != ("external", IN_PASSING)]
