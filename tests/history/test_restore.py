@@ -70,7 +70,7 @@ def test_only_what_was_known_to_be_absent_is_removed(quest, root):
     write(root, {".turnkeepignore": "private", "private/p": "p", "locked/l": "l", "a": "1"})
     with unreadable(root / "locked"):
         quest.reconcile()
-    (root / ".turnkeepignore").unlink()
+    write(root, {".turnkeepignore": ""})
     quest.reconcile()
 
     assert left(quest.restore(1)) == {
