@@ -14,6 +14,7 @@ from alembic.operations import Operations
 
 from tests.support.files import turn_writing, unreadable, write
 from tests.support.programs import git
+from tests.support.repositories import commit
 from turnkeep.panel.render import Links
 from turnkeep.store import events, turns, workspaces
 
@@ -211,6 +212,36 @@ def test_the_active_branch_is_followed_unless_another_is_chosen(site):
     restore, undo = page.values("data-post")
     assert urlencode({"workspace": branch.workspace}) in restore
     assert "model.py" in Page(site, undo, method="POST").text
+
+
+def test_a_turn_s_page_leads_to_its_worktree_and_to_what_git_ignores(site):
+    quest = site.quest()
+    git(quest.folder, "init")
+    commit(quest.folder, {".gitignore": "dist\n"})
+    side = quest.folder / "trees/side"
+    with quest.turn() as turn:
+        git(quest.folder, "worktree", "add", side)
+        write(quest.folder, {"a.md": "in_main", "dist/b.js": "is_built", "trees/side/c": "in_side"})
+
+    page = view(site, quest, "turns", turn.index)
+    assert [each in page.text for each in ("in_main", "is_built", "in_side")] == [1, 0, 0]
+    for query, words in (("ignored=true", "is_built"), ("workspace=side", "in_side")):
+        (link,) = {url for url in page.values("href") if url.endswith(f"/{turn.index}?{query}")}
+        assert words in Page(site, link).text
+    plan = Page(site, page.values("data-post")[-1], method="POST").text
+    assert "1 file that git ignores: dist/" in plan
+    assert "also changed the workspace side" in plan
+
+
+def test_undo_offers_a_merge_where_that_keeps_later_edits(site):
+    quest = site.quest()
+    for text in ("a\nb\nc\n", "A\nb\nc\n", "A\nb\nC\n"):
+        turn_writing(quest, {"a.md": text})
+
+    plan = Page(site, Links(quest.name).page("undo", turn=2), method="POST")
+    assert "Undo and merge" in plan.text
+    assert "Done, as turn 4" in Page(site, *plan.values("data-post"), method="POST").text
+    assert (quest.outputs / "a.md").read_text() == "a\nb\nC\n"
 
 
 def test_each_turn_shows_its_own_output(each_site):

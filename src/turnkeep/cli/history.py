@@ -1,5 +1,6 @@
 """`diff`, `export`, `restore` and `undo`."""
 
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from typing import Annotated
@@ -11,6 +12,7 @@ from turnkeep.cli.options import AsOf, Json, Yes, quest_command
 from turnkeep.errors import NeedsForce
 from turnkeep.model import RACED, Restoration, names, plans, units
 from turnkeep.model.diffs import FileDiff
+from turnkeep.model.quests import MAIN
 from turnkeep.service import files, history
 from turnkeep.service.caller import Caller
 
@@ -111,7 +113,7 @@ def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], boo
         ignored = [each.path for each in plan.changes if each.git_ignored]
         folded = [f"… {plans.ignored_phrase(ignored)}"] if ignored else []
         left = [_left_line(each) for each in plans.fold_left(plan.left)]
-        output.note(plan.title + f", in {plan.workspace}" * (plan.workspace != "main") + ":")
+        output.note(plan.title + f", in {plan.workspace}" * (plan.workspace != MAIN) + ":")
         for group in (lines, folded, left):
             shown = group if dry_run else group[:_PLAN_LINES]
             for line in shown:
@@ -135,7 +137,8 @@ def _report(result: Restoration, json: bool) -> None:
         output.as_json(result)
     if result.turn_index:
         done = f"turn {result.turn_index} changed {units.count(result.path_count, 'path')}"
-        output.note(f"turnkeep: {done}; `turnkeep undo {result.turn_index}` takes that back")
+        where = f" --workspace {shlex.quote(result.workspace)}" * (result.workspace != MAIN)
+        output.note(f"turnkeep: {done}; `turnkeep undo {result.turn_index}{where}` takes that back")
     elif not result.path_count:
         output.note(f"turnkeep: there is nothing {'else ' * bool(result.left)}to change")
     if raced := [each.path for each in result.left if each.reason == RACED]:
@@ -152,6 +155,7 @@ def _folded_stats(diffs: list[FileDiff]) -> Iterator[list[output.Cell]]:
 def _stat(file: FileDiff) -> list[output.Cell]:
     patch = file.patch()
     text, style = views.change_line(file)
+    text += f" (in {file.workspace})" * bool(file.workspace) + " (by git)" * file.by_git
     if patch.omitted:
         sizes = " -> ".join(units.size(size or 0) for size in (file.old_size, file.new_size))
         return ["", "", (f"{text} ({patch.omitted}, {sizes})", style)]

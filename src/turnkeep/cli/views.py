@@ -14,6 +14,7 @@ from turnkeep.model.headlines import (
     git_phrase,
     overview,
 )
+from turnkeep.model.plans import ignored_phrase
 from turnkeep.model.quests import MAIN
 
 _CHANGES_REPORTED = 8
@@ -103,8 +104,7 @@ def _change_lines(changes: Sequence[Change]) -> Iterator[tuple[str, str]]:
             text += f" (in {change.workspace})" if change.workspace else ""
             yield (f"{text} (by git)", "dim") if change.by_git else (text, style)
     if ignored := [each.path for each in changes if each.git_ignored]:
-        tops = names.some(sorted({"".join(path.partition("/")[:2]) for path in ignored}))
-        yield f"… {units.count(len(ignored), 'file')} that git ignores: {tops}", "dim"
+        yield f"… {ignored_phrase(ignored)}", "dim"
 
 
 def artifacts(rows: Sequence[Artifact]) -> None:

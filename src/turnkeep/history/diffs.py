@@ -1,5 +1,6 @@
 """What changed between two points of a workspace's history, file by file."""
 
+import os
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -10,36 +11,47 @@ from turnkeep.capture import changes
 from turnkeep.capture.changes import Pair
 from turnkeep.context import Context
 from turnkeep.errors import SlotLost
-from turnkeep.history import patches, reader, restore
+from turnkeep.history import patches, reader, restore, turn_workspaces
 from turnkeep.history.patches import MAX_TEXT_BYTES
 from turnkeep.model import tree, units
 from turnkeep.model.diffs import FileDiff, Patch
 from turnkeep.model.quests import Workspace
 from turnkeep.model.tree import Entry, Mark, Transition
-from turnkeep.store import slots, turns, workspaces
+from turnkeep.store import captures, slots, turns, workspaces
 from turnkeep.turns.slot import Slot, best_effort
 from turnkeep.workspaces import git_facts
 
 
-def diff(
-    ctx: Context,
-    workspace: Workspace,
-    first: int | None,
-    second: int | None,
-    paths: Collection[str],
+def between(
+    ctx: Context, workspace: Workspace, first: int, second: int, paths: Collection[str]
 ) -> list[FileDiff]:
-    if first is None or second is None:
-        moved = _of_turn(ctx, workspace, second if first is None else first)
-    else:
-        _catch_up_if_open(ctx, workspace.quest_id, second)
-        with ctx.db.read() as tx:
-            start, end = (
-                reader.capture_as_of(tx, workspace, n) if n else 0 for n in (first, second)
-            )
-            moved = reader.between(tx, workspace.id, start, end)
-    if tops := set(paths):
-        moved = [each for each in moved if tree.within(each.path, tops)]
-    return _file_diffs(ctx, moved, patch_prefix(ctx, workspace))
+    _catch_up_if_open(ctx, workspace.quest_id, second)
+    with ctx.db.read() as tx:
+        start, end = (reader.capture_as_of(tx, workspace, n) if n else 0 for n in (first, second))
+        moved = reader.between(tx, workspace.id, start, end)
+    return _file_diffs(ctx, moved, paths, patch_prefix(ctx, workspace))
+
+
+def of_turn(
+    ctx: Context, here: Workspace, index: int | None, paths: Collection[str], *, pinned: bool
+) -> list[FileDiff]:
+    """Return what a turn changed in every workspace, or if `pinned` to one of them, in that one."""
+    if index is None:
+        if not (last := ctx.db.query(turn_workspaces.recent_turns, here, 1)):
+            return []
+        index = last[0].index
+    _catch_up_if_open(ctx, here.quest_id, index)
+    with ctx.db.read() as tx:
+        own = workspaces.get(tx, turns.workspace_id(tx, here.quest_id, index))
+        viewpoint = here if captures.of_turn(tx, here.id, index) else own
+        changed = turn_workspaces.changed_by(tx, here.quest_id, index)
+        shown = [each for each in changed if pinned and each.id == here.id] or changed
+        parts = [(each, reader.transitions(tx, each.id, index)) for each in shown]
+    return [
+        file if workspace.id == own.id else replace(file, workspace=workspace.name)
+        for workspace, moved in parts
+        for file in _file_diffs(ctx, moved, paths, _prefix_from(ctx, viewpoint, workspace))
+    ]
 
 
 def patch_prefix(ctx: Context, workspace: Workspace) -> str:
@@ -52,35 +64,37 @@ def patch_prefix(ctx: Context, workspace: Workspace) -> str:
     return "/".join(outputs.relative_to(checkout.top).parts) if checkout else ""
 
 
-def _file_diffs(ctx: Context, moved: list[Transition], prefix: str) -> list[FileDiff]:
-    marks = {each.path: each.marks for each in moved if each.marks}
-    pairs = changes.pair_up(each for each in moved if not each.hidden)
-    found = (of_pair(ctx, pair, prefix) for pair in pairs)
-    marked = (_marked(each, marks.get(each.path, Mark.NONE)) for each in found)
-    return sorted(marked, key=lambda each: each.path)
+def _prefix_from(ctx: Context, viewpoint: Workspace, workspace: Workspace) -> str:
+    """Lead from one checkout into another, so that a patch can't be applied to the wrong one."""
+    prefix = patch_prefix(ctx, viewpoint)
+    if workspace.id == viewpoint.id:
+        return prefix
+    return os.path.relpath(workspace.outputs_path, viewpoint.outputs_path.removesuffix(prefix))
 
 
-def _marked(file: FileDiff, marks: Mark) -> FileDiff:
-    return replace(file, by_git=Mark.BY_GIT in marks, git_ignored=Mark.GIT_IGNORED in marks)
+def _file_diffs(
+    ctx: Context, moved: list[Transition], paths: Collection[str], prefix: str
+) -> list[FileDiff]:
+    if tops := set(paths):
+        moved = [each for each in moved if tree.within(each.path, tops)]
+    pairs = changes.marked_pairs(each for each in moved if not each.hidden)
+    found = (of_pair(ctx, pair, prefix, marks) for pair, marks in pairs)
+    return sorted(found, key=lambda each: each.path)
 
 
-def of_pair(ctx: Context, pair: Pair, prefix: str) -> FileDiff:
-    change = changes.change_of(pair)
-    before, after = pair
-    old_size, new_size = before.size if before else None, after.size if after else None
-    patch = partial(_patch, ctx, pair, prefix)
-    return FileDiff(change.path, change.change, change.old_path, old_size, new_size, patch)
-
-
-def _of_turn(ctx: Context, workspace: Workspace, index: int | None) -> list[Transition]:
-    if index is None:
-        with ctx.db.read() as tx:
-            if not (last := turns.latest(tx, workspace.id)):
-                return []
-        index = last.index
-    _catch_up_if_open(ctx, workspace.quest_id, index)
-    with ctx.db.read() as tx:
-        return reader.transitions(tx, turns.workspace_id(tx, workspace.quest_id, index), index)
+def of_pair(ctx: Context, pair: Pair, prefix: str, marks: Mark = Mark.NONE) -> FileDiff:
+    change = changes.change_of(pair, marks)
+    old_size, new_size = (entry.size if entry else None for entry in pair)
+    return FileDiff(
+        change.path,
+        change.change,
+        change.old_path,
+        old_size,
+        new_size,
+        partial(_patch, ctx, pair, prefix),
+        by_git=change.by_git,
+        git_ignored=change.git_ignored,
+    )
 
 
 def _catch_up_if_open(ctx: Context, quest_id: str, index: int) -> None:

@@ -11,7 +11,14 @@ from typing import BinaryIO
 from turnkeep import errors
 from turnkeep.capture import changes, scan
 from turnkeep.context import Context
-from turnkeep.history import reader, restore_plan, restore_steps, undo_plan, undo_record
+from turnkeep.history import (
+    reader,
+    restore_plan,
+    restore_steps,
+    turn_workspaces,
+    undo_plan,
+    undo_record,
+)
 from turnkeep.history.restore_plan import OPEN_ELSEWHERE, FindGoal
 from turnkeep.history.restore_steps import Steps
 from turnkeep.history.undo_plan import UndoRequest
@@ -19,7 +26,7 @@ from turnkeep.model import RACED, Change, Gap, Outcome, Restoration, names
 from turnkeep.model.tree import Entry
 from turnkeep.model.units import MIB
 from turnkeep.store import turns, workspaces
-from turnkeep.turns import lifecycle, recovery
+from turnkeep.turns import lifecycle, recovery, worktrees
 from turnkeep.turns.open_turn import Ending, TurnRequest
 from turnkeep.turns.slot import Slot
 from turnkeep.workspaces import walker
@@ -43,10 +50,19 @@ def restore(
 def undo(ctx: Context, workspace_id: int, asked: UndoRequest, confirm: Confirm) -> Restoration:
     with Slot.acquire(ctx, workspace_id) as slot:
         with ctx.db.read() as tx:
-            last = undo_record.turn_to_undo(tx, workspace_id, in_part=bool(asked.paths))
+            last = undo_record.turn_to_undo(tx, slot.workspace, in_part=bool(asked.paths))
+            is_any_open = bool(turns.pending(tx, workspace_id))
         if last is None:
             raise errors.NotFound("There is no turn to undo.")
-        return _undo(slot, last if asked.turn is None else asked.turn, asked, confirm)
+        index = last if asked.turn is None else asked.turn
+        if is_any_open:  # Where an open turn has worked is known only after a capture.
+            _capture_first(slot)
+        with ctx.db.read() as tx:
+            place = turn_workspaces.to_undo_in(tx, slot.workspace, index, pinned=asked.pinned)
+        if place.id == workspace_id:
+            return _undo(slot, index, asked, confirm)
+    with Slot.acquire(ctx, place.id) as slot:
+        return _undo(slot, index, asked, confirm)
 
 
 def _undo(slot: Slot, index: int, asked: UndoRequest, confirm: Confirm) -> Restoration:
@@ -209,3 +225,5 @@ def capture_in_passing(slot: Slot, *, timed: bool) -> None:
     if external := lifecycle.recover(slot, timed=timed):
         with slot.fenced() as tx:
             turns.update(tx, slot.workspace.quest_id, external, metadata=undo_record.IN_PASSING)
+    for turn in slot.ctx.db.query(turns.pending, slot.workspace.id)[-1:]:
+        worktrees.capture_for(slot, turn.number)

@@ -12,8 +12,15 @@ from typing import NamedTuple
 from turnkeep.capture import scan
 from turnkeep.capture.ignore_rules import Hidden, is_routine
 from turnkeep.context import Context
-from turnkeep.errors import InvalidInput, NotFound, Refused
-from turnkeep.history import protected_files, reader, restore_steps, sqlite_journals
+from turnkeep.errors import NotFound, Refused
+from turnkeep.history import (
+    git_checks,
+    protected_files,
+    reader,
+    restore_steps,
+    sqlite_journals,
+    turn_workspaces,
+)
 from turnkeep.history.restore_steps import Steps, Unknown
 from turnkeep.model import names, tree
 from turnkeep.model.plans import HIDDEN
@@ -145,7 +152,8 @@ def _lets_others_read(step: Transition) -> bool:
 
 def to_restore(ctx: Context, workspace: Workspace, index: int, paths: Collection[str]) -> Goal:
     with ctx.db.read() as tx:
-        check_workspace(tx, workspace, index)
+        turn_workspaces.require_worked_in(tx, workspace, index)
+        turn = turns.get(tx, workspace.quest_id, index)
         if not (target := captures.as_of_turn(tx, workspace.id, index)):
             raise Refused(
                 f"Nothing had been captured by turn {index}, so there is nothing to restore."
@@ -158,7 +166,9 @@ def to_restore(ctx: Context, workspace: Workspace, index: int, paths: Collection
         rules = Hidden.from_json(captures.rules(tx, workspace.id, target))
         then = Unknown(rules, {gap.path for gap in captures.gaps(tx, workspace.id, target)})
     chosen = restore_steps.only(moves, set(paths)) if paths else moves
-    return Goal(chosen, then, target, set(filter(None, paths)))
+    mismatch = git_checks.branch_mismatch(ctx, workspace, turn)
+    warnings = [f"{mismatch} This changes files, and does not switch branches."] if mismatch else []
+    return Goal(chosen, then, target, set(filter(None, paths)), warnings)
 
 
 def _back_to(tx: Tx, workspace: Workspace, target: int) -> list[Transition]:
@@ -177,9 +187,3 @@ def folders(goal: Goal) -> set[str]:
     for path, before, *_ in goal.transitions:
         found.update(tree.ancestors(path), [path] if before and before.kind == "folder" else ())
     return found
-
-
-def check_workspace(tx: Tx, workspace: Workspace, index: int) -> None:
-    other = turns.get(tx, workspace.quest_id, index).workspace
-    if other != workspace.name:
-        raise InvalidInput(f"Turn {index} was in the workspace {other}. Add --workspace {other}.")

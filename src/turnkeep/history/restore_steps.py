@@ -1,6 +1,6 @@
 """Turning the wanted changes of a restore or undo into ordered steps that lose no data."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from stat import S_IRWXU
 
@@ -121,6 +121,15 @@ def part_of_turn(done: list[Transition], paths: Collection[str]) -> list[Transit
         return _is_folder(change.before) or (not change.before and change.path not in in_use)
 
     return [each for each in done if each.path in chosen or is_needed(each)]
+
+
+def separable(done: Iterable[Transition], paths: Set[str]) -> set[str]:
+    """Return those of `paths` that can stay as they are while the rest of `done` is reversed."""
+    rest = [each for each in done if each.path not in paths]
+    above = {folder for each in rest for folder in tree.ancestors(each.path)}
+    # These paths become files again, so nothing can stay under them.
+    files = {each.path for each in rest if each.before and not _is_folder(each.before)}
+    return {path for path in paths - above if not tree.within(path, files)}
 
 
 def reversal(

@@ -1,5 +1,6 @@
 """The goal of an undo: which changes to reverse, merge or leave, and what needs force."""
 
+import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,12 +8,12 @@ from functools import partial
 from turnkeep.capture.ignore_rules import Hidden
 from turnkeep.context import Context
 from turnkeep.errors import NeedsForce, NotFound, Refused
-from turnkeep.history import file_merge, reader, restore_plan, restore_steps
+from turnkeep.history import file_merge, git_checks, reader, restore_steps, undo_record
 from turnkeep.history.file_merge import Conflict, Merge, Versions
 from turnkeep.history.restore_plan import Goal
 from turnkeep.history.restore_steps import Unknown
-from turnkeep.model import Turn, names, tree
-from turnkeep.model.plans import IGNORED_AND_CHANGED
+from turnkeep.model import OVERLAPPED, Turn, names, tree
+from turnkeep.model.plans import BROUGHT_BY_GIT, IGNORED_AND_CHANGED
 from turnkeep.model.quests import Workspace
 from turnkeep.model.tree import Mark, Transition
 from turnkeep.store import captures, entries, turns
@@ -29,11 +30,12 @@ class UndoRequest:
     paths: Collection[str] = ()
     merge: bool = False
     force: bool = False
+    # The caller named its workspace, so no other may be changed.
+    pinned: bool = False
 
 
 def to_undo(ctx: Context, workspace: Workspace, index: int, asked: UndoRequest) -> Goal:
     with ctx.db.read() as tx:
-        restore_plan.check_workspace(tx, workspace, index)
         turn = turns.get(tx, workspace.quest_id, index)
         if not (numbers := captures.of_turn(tx, workspace.id, index)):
             raise Refused(f"Turn {index} was never captured, so what it did is unknown.")
@@ -41,18 +43,27 @@ def to_undo(ctx: Context, workspace: Workspace, index: int, asked: UndoRequest) 
         _require_changed(tx, workspace, index, done, asked.paths)
         later = _done_by_others(tx, workspace, numbers)
         then = _unknown_before(tx, workspace, numbers)
+        elsewhere = list(_elsewhere(tx, workspace, index))
     chosen = restore_steps.part_of_turn(done, asked.paths) if asked.paths else done
-    moves, conflicts = restore_steps.reversal(chosen, later)
-    left = {} if asked.force else _ignored_among(conflicts, [*chosen, *later], asked.paths)
-    contested = _versions([path for path in conflicts if path not in left], chosen, moves)
+    in_git = git_checks.recoverable_from_git(ctx, workspace, turn, chosen)
+    undone = [each for each in chosen if each.path not in in_git]
+    moves, conflicts = restore_steps.reversal(undone, later)
+
+    left = {each.path: BROUGHT_BY_GIT for each in _files(chosen) if each.path in in_git}
+    left |= _older_among(conflicts, undone, later)
+    left |= {} if asked.force else _ignored_among(conflicts, [*undone, *later], asked.paths)
+    contested = _versions([path for path in conflicts if path not in left], undone, moves)
     outcomes = dict(file_merge.merge_each(ctx, contested)) if asked.merge else {}
     merges = {path: each for path, each in outcomes.items() if isinstance(each, Merge)}
     unmerged = [each for each in contested if each.path not in merges]
-    reasons = list(_uncertainty(turn, chosen, in_part=bool(asked.paths)))
+
+    mismatch = git_checks.branch_mismatch(ctx, workspace, turn)
+    reasons = list(filter(None, [_uncertainty(turn, chosen, asked), mismatch]))
     return Goal(
         list(_with_merges(moves, merges)),
         then,
         target=numbers[0] - 1,
+        warnings=[*git_checks.switch_advice(ctx, workspace, turn, _files(undone)), *elsewhere],
         left=left,
         merged={entry.digest: text for entry, text in merges.values() if text is not None},
         whole_turn=index if _paths(chosen) == _paths(done) else None,
@@ -69,6 +80,8 @@ def _require_changed(
             shown = names.display(path)
             known = entries.ever_stored(tx, workspace.id, [path])
             hint = f"`turnkeep log {shown}` lists those that did" if known else "nor did any other"
+            if elsewhere := " ".join(_elsewhere(tx, workspace, index)):
+                raise NotFound(f"Turn {index} did not change {shown} here. {elsewhere}")
             raise NotFound(f"Turn {index} did not change {shown}; {hint}.")
 
 
@@ -92,6 +105,21 @@ def _unknown_before(tx: Tx, workspace: Workspace, own: list[int]) -> Unknown:
     revealed = [path for each in own for path in captures.revealed(tx, workspace.id, each)]
     gaps = {gap.path for gap in captures.gaps(tx, workspace.id, own[0] - 1)}
     return Unknown(Hidden.exactly(revealed), gaps)
+
+
+def _elsewhere(tx: Tx, workspace: Workspace, index: int) -> Iterator[str]:
+    for other in undo_record.still_to_undo(tx, workspace.quest_id, index):
+        if other.id != workspace.id:
+            command = f"turnkeep undo {index} --workspace {shlex.quote(other.name)}"
+            yield f"Turn {index} also changed the workspace {other.name}; `{command}` undoes that."
+
+
+def _older_among(
+    conflicts: Iterable[str], done: Iterable[Transition], later: Iterable[Transition]
+) -> dict[str, str]:
+    """Return the conflicts with paths that were only captured late, and so are nobody's work."""
+    older = {each.path for each in later if Mark.BASELINE in each.marks} - _paths(done)
+    return {path: "hidden at that turn" for path in conflicts if path in older}
 
 
 def _ignored_among(
@@ -120,14 +148,19 @@ def _paths(changes: Iterable[Transition]) -> set[str]:
     return {each.path for each in changes if not restore_steps.changes_only_a_folder(each)}
 
 
-def _uncertainty(turn: Turn, chosen: list[Transition], *, in_part: bool) -> Iterator[str]:
-    """Yield why the turn is uncertain, unless its own tool calls named every chosen file."""
+def _files(changes: Iterable[Transition]) -> list[Transition]:
+    return list(filter(restore_steps.changes_a_file, changes))
+
+
+def _uncertainty(turn: Turn, chosen: list[Transition], asked: UndoRequest) -> str | None:
+    """Say why the turn is uncertain, unless its own tool calls named all that `--path` chose."""
     if not turn.uncertain:
-        return
-    files = list(filter(restore_steps.changes_a_file, chosen))
-    all_named = bool(files) and all(Mark.NAMED in each.marks for each in files)
-    if not (in_part and all_named and turn.uncertain.startswith("it overlapped turn ")):
-        yield f"Turn {turn.index} is uncertain: {turn.uncertain}."
+        return None
+    files = _files(chosen)
+    is_named = files and all(Mark.NAMED in each.marks for each in files)
+    if asked.paths and is_named and turn.uncertain.startswith(OVERLAPPED):
+        return None
+    return f"Turn {turn.index} is uncertain: {turn.uncertain}."
 
 
 def _check(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from turnkeep.feed import payloads
+from turnkeep.history import turn_workspaces
 from turnkeep.model import Turn
 from turnkeep.model.quests import Workspace
 from turnkeep.store import events, turns
@@ -17,16 +18,16 @@ IN_PASSING = {"captured_for": "restore"}
 _LOOKED_AT = 100
 
 
-def last_turn_in(tx: Tx, workspace_id: int) -> Turn | None:
-    return next(iter(_recent(tx, workspace_id)), None)
+def last_turn_in(tx: Tx, workspace: Workspace) -> Turn | None:
+    return next(iter(_recent(tx, workspace)), None)
 
 
-def turn_to_undo(tx: Tx, workspace_id: int, *, in_part: bool) -> int | None:
+def turn_to_undo(tx: Tx, workspace: Workspace, *, in_part: bool) -> int | None:
     """Return the turn to undo. After an unfinished undo, that is the same turn again.
 
     An unfinished undo of some paths is continued only by another undo of some paths.
     """
-    recent = _recent(tx, workspace_id)
+    recent = _recent(tx, workspace)
     # Skip turns that changed no file, such as fixing the permissions that stopped the undo.
     last = next((t for t in recent if t.kind != "external" or t.change_counts), None)
     for key in (_UNFINISHED, _UNFINISHED_IN_PART) if in_part else (_UNFINISHED,):
@@ -47,16 +48,28 @@ def finish(tx: Tx, workspace: Workspace, undo: int, whole_turn: int | None) -> N
     index = whole_turn
     undone_by: int | None = undo
     while index:
-        turns.update(tx, quest_id, index, undone_by=undone_by)
+        in_part = any(each.id != workspace.id for each in still_to_undo(tx, quest_id, index))
+        turns.update(tx, quest_id, index, undone_by=None if in_part else undone_by)
         turn = turns.get(tx, quest_id, index)
         events.append(tx, quest_id, [payloads.turn_captured("turn_updated", turn, 0)])
         index, undone_by = _target(turn, _FINISHED), None if undone_by else index
+
+
+def still_to_undo(tx: Tx, quest_id: str, index: int) -> list[Workspace]:
+    """If a turn changed several workspaces, return those where no undo has taken that back."""
+    changed = turn_workspaces.changed_by(tx, quest_id, index)
+    return [
+        workspace
+        for workspace in (changed if changed[1:] else ())
+        if turn_workspaces.still_exists(workspace)
+        and all(t.undone_by or _target(t, _FINISHED) != index for t in _recent(tx, workspace))
+    ]
 
 
 def _target(turn: Turn, key: str) -> int | None:
     return turn.metadata.get(key) if turn.kind == "restore" else None
 
 
-def _recent(tx: Tx, workspace_id: int) -> list[Turn]:
-    every = turns.of_workspace(tx, workspace_id, _LOOKED_AT)
+def _recent(tx: Tx, workspace: Workspace) -> list[Turn]:
+    every = turn_workspaces.recent_turns(tx, workspace, _LOOKED_AT)
     return [turn for turn in every if (turn.kind, turn.metadata) != ("external", IN_PASSING)]

@@ -216,11 +216,14 @@ class Tools:
         paths = [names.unescape(path)] if path else []
         diffs = history.diff(self._own(quest, workspace), from_turn, to_turn, paths)
         patch = b""
-        for file in diffs:
+        for file in sorted(diffs, key=lambda each: each.git_ignored):  # Cut build output first.
             if len(patch := patch + file.patch().text) > MAX_REPLY:
                 break
         text = truncation.text_of(patch[:MAX_REPLY], final=False)[0]
-        changes = [{"path": names.escape(f.path), "change": f.change} for f in diffs[:MAX_ITEMS]]
+        changes = [
+            {"path": names.escape(f.path), "change": f.change, "workspace": f.workspace}
+            for f in diffs[:MAX_ITEMS]
+        ]
         listed = truncation.clipped(changes, MAX_REPLY // 2)
         is_cut = len(patch) > MAX_REPLY
         return {"files": len(diffs), "changes": listed, "patch": text, "cut": is_cut}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, islice, takewhile, zip_longest
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fastapi import APIRouter, Response
 
 from turnkeep.errors import NotFound
-from turnkeep.model import units
+from turnkeep.model import plans, units
 from turnkeep.model.diffs import FileDiff, Patch
 from turnkeep.panel.files import version_or_none
 from turnkeep.panel.page_context import Number, Page, PageContext
@@ -128,6 +128,8 @@ class Changes:
     total: int
     # How many to skip for the next page, if there is one.
     following: int | None
+    # This stands for the files that git ignores, if they are left out.
+    folded: str | None = None
 
 
 @router.get("/compare/{path:any}")
@@ -157,8 +159,12 @@ def compare(
     )
 
 
-def of_turn(caller: Caller, index: int, skip: int) -> Changes:
-    return _page(history.diff(caller, index), skip)
+def of_turn(caller: Caller, index: int, skip: int, *, with_ignored: bool) -> Changes:
+    every = history.diff(caller, index)
+    if with_ignored or not (ignored := [file.path for file in every if file.git_ignored]):
+        return _page(every, skip)
+    page = _page([file for file in every if not file.git_ignored], skip)
+    return replace(page, folded=plans.ignored_phrase(ignored))
 
 
 def _between(page: PageContext, path: str, old: int, new: int) -> list[FileDiff]:

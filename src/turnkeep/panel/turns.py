@@ -26,11 +26,13 @@ def timeline(page: Page, before: Number = None) -> Response:
 
 
 @router.get("/turns/{index}")
-def one_turn(page: Page, index: int, skip: Number = None) -> Response:
+def one_turn(page: Page, index: int, skip: Number = None, ignored: bool = False) -> Response:
     turn = turns.get(page.caller, index)
-    caller = quests.in_workspace(page.caller, turn.workspace)
+    changed = history.changed_workspaces(page.caller, index)
+    shown = page.links.chosen if page.links.chosen in changed else changed[0]
+    caller = quests.in_workspace(page.caller, shown)
     numbers, earlier = turns.captures_of(caller, index)
-    links = page.links.within(turn.workspace)
+    links = page.links.within(shown)
     return replace(page, caller=caller, workspace=quests.workspace(caller), links=links).render(
         "turn",
         turn=turn,
@@ -38,7 +40,9 @@ def one_turn(page: Page, index: int, skip: Number = None) -> Response:
         captures=numbers,
         skip=skip or 0,
         output=turns.agent_output(caller, index),
-        changes=partial(compare.of_turn, caller, index, skip or 0),
+        elsewhere=[name for name in changed if name != shown],
+        ignored=ignored,
+        changes=partial(compare.of_turn, caller, index, skip or 0, with_ignored=ignored),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from turnkeep.history import diffs, removal, undo_record
+from turnkeep.history import diffs, removal, turn_workspaces, undo_record
 from turnkeep.history import restore as restorer
 from turnkeep.history.undo_plan import UndoRequest
 from turnkeep.model import Affected, Collected, Restoration
@@ -20,8 +20,19 @@ def diff(
 ) -> list[FileDiff]:
     """With no number, diff the last turn; with one, that turn; with two, between them."""
     own = caller.workspace()
-    workspace = _last_worked_in(caller) if first is second is None else own
-    return diffs.diff(caller.ctx, workspace, first, second, caller.relative_paths(paths, own))
+    inside = caller.relative_paths(paths, own)
+    if first is not None and second is not None:
+        return diffs.between(caller.ctx, own, first, second, inside)
+    index = second if first is None else first
+    workspace = _last_worked_in(caller) if index is None else own
+    return diffs.of_turn(caller.ctx, workspace, index, inside, pinned=caller.pinned)
+
+
+@requires("read")
+def changed_workspaces(caller: Caller, turn: int) -> list[str]:
+    """Name the workspaces whose files a turn changed, its own first, or else just its own."""
+    found = caller.ctx.db.query(turn_workspaces.changed_by, caller.quest_id, turn)
+    return [workspace.name for workspace in found]
 
 
 @requires("read")
@@ -52,7 +63,7 @@ def undo(
     own = caller.workspace()
     workspace = caller.require_reach(_last_worked_in(caller) if turn is None else own)
     inside = dict.fromkeys(caller.relative_paths(paths, own))
-    asked = UndoRequest(turn, () if "" in inside else inside, merge, force)
+    asked = UndoRequest(turn, () if "" in inside else inside, merge, force, caller.pinned)
     return restorer.undo(caller.ctx, workspace.id, asked, confirm)
 
 
@@ -85,5 +96,5 @@ def lift_forget(caller: Caller, path: AnyPath) -> None:
 def _last_worked_in(caller: Caller) -> Workspace:
     """The last turn is on the active branch, unless the caller's own is newer than any there."""
     destination = caller.destination()
-    theirs = caller.ctx.db.query(undo_record.last_turn_in, destination.id)
+    theirs = caller.ctx.db.query(undo_record.last_turn_in, destination)
     return caller.workspace() if caller.own_turn > (theirs.index if theirs else 0) else destination

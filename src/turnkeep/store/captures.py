@@ -52,6 +52,12 @@ def workspaces_of_turn(tx: Tx, quest_id: str, turn_index: int) -> list[int]:
     return list(by_workspace(tx, quest_id, turn_index))
 
 
+def last_turns(tx: Tx, workspace_id: int, limit: int) -> set[int]:
+    """Return the turns that a workspace's last `limit` captures belong to."""
+    query = sa.select(captures.c.turn_index).filter_by(workspace_id=workspace_id)
+    return set(tx.execute(query.order_by(captures.c.number.desc()).limit(limit)).scalars())
+
+
 def as_of_turn(tx: Tx, workspace_id: int, turn_index: int) -> int:
     """Return the last capture of that turn or the nearest earlier one, or 0 if there is none."""
     query = (
