@@ -208,9 +208,9 @@ def settle(home):
 def hook(turnkeep, root, settle):
     """Sends a payload as a live agent would, and returns the answer."""
 
-    def send(event, session="one", agent="claude", **fields):
+    def send(event, session="one", agent="claude", flags=(), **fields):
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(root), **fields}
-        result = turnkeep("hook", agent, input=json.dumps(payload).encode())
+        result = turnkeep("hook", agent, *flags, input=json.dumps(payload).encode())
         settle()
         assert result.stderr == ""
         return json.loads(result.stdout)

@@ -2,9 +2,9 @@
 
 from typing import Self
 
-from turnkeep.model import Backup, Collected, QuestOverview, Token, Verification
+from turnkeep.model import Backup, Collected, QuestOverview, Recording, Token, Verification
 from turnkeep.quest import Quest
-from turnkeep.service import ledgers, quests, status, tokens
+from turnkeep.service import ledgers, quests, recording, status, tokens
 from turnkeep.service.ledgers import Kinds, Progress
 from turnkeep.service.quests import Folder
 
@@ -82,6 +82,14 @@ class Ledger:
         """Copy the ledger to `folder`, or bring the copy there up to date. Work may go on."""
         return ledgers.backup(self._caller, folder)
 
+    def disable(self, folder: Folder = ".") -> Recording:
+        """Stop hooks from recording in a folder, below it and in its worktrees."""
+        return recording.in_folder(self._caller, folder, enabled=False)
+
+    def enable(self, folder: Folder = ".") -> Recording:
+        """Let hooks record again in a folder and below it."""
+        return recording.in_folder(self._caller, folder, enabled=True)
+
     def create_token(
         self,
         name: str,
@@ -111,6 +119,6 @@ class Ledger:
     ) -> Quest:
         """Say that a quest has moved to `folder`, or its outputs to `sandbox`.
 
-        Without `name`, the summary in `folder` says which quest.
+        Without `name`, `folder` itself says which quest.
         """
         return Quest(quests.repoint(self._caller, folder, name, workspace, sandbox, force=force))

@@ -117,9 +117,10 @@ def test_a_moved_quest_is_noticed_and_keeps_its_history(turnkeep, root, tmp_path
     root.symlink_to(root.rename(tmp_path / "moved"))
     turnkeep.folder = root / "sub"
 
-    assert "turnkeep repoint" in turnkeep("run", "true", code=2).stderr
-    turnkeep("repoint")
-    assert "turn 2, success: no changes" in turnkeep("run", "true").stderr
+    said = turnkeep("run", "true").stderr
+    assert f"moved from {root} to" in said
+    assert "turn 2, success: no changes" in said
+    assert "moved from" not in turnkeep("repoint").stderr
 
 
 def test_a_long_capture_shows_a_progress_bar_on_a_terminal(root, monkeypatch, capsys):

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import agents
 from tests.support.command import TURNKEEP
-from tests.support.files import changes, turn_writing, write
+from tests.support.files import changes, story, turn_writing, write
 from tests.support.programs import missing, wait_for
 from turnkeep import Refused
 from turnkeep.service import background
@@ -38,10 +38,6 @@ RECORDED = [
 def recorded(name, root):
     text = (HERE / "payloads" / f"{name}.jsonl").read_text().replace("/workspace", str(root))
     return [each for each in map(json.loads, text.splitlines()) if "_harness" not in each]
-
-
-def story(quest):
-    return [(turn.kind, turn.outcome, changes(turn)) for turn in quest.turns()[::-1]]
 
 
 @pytest.mark.parametrize(("name", "outcome", "message", "uncertain"), RECORDED)

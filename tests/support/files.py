@@ -37,6 +37,11 @@ def turn_writing(quest, files, **options):
     return turn
 
 
+def story(quest):
+    """Each turn's kind, outcome and changes, oldest first."""
+    return [(turn.kind, turn.outcome, changes(turn)) for turn in quest.turns()[::-1]]
+
+
 def changes(turn):
     return {change.path: change.change for change in turn.changes}
 

@@ -5,6 +5,8 @@ choice that is nearest to a folder holds: one project can be enabled inside a di
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from turnkeep import safe_files
@@ -21,13 +23,28 @@ def covering(home: Path, folder: Path) -> Path | None:
 
 def set_disabled(home: Path, folder: Path, disabled: bool) -> None:
     """Make a choice for `folder` and all below it, in place of the earlier choices there."""
+    with _editing(home) as choices:
+        for place in [each for each in choices if each.is_relative_to(folder)]:
+            del choices[place]
+        choices[folder] = disabled
+
+
+def carry_over(home: Path, old: Path, new: Path) -> None:
+    """Disable in a folder that was moved or copied to `new` what is disabled in `old` itself."""
+    inside = [at for at, off in _read(home).items() if off and at.is_relative_to(old)]
+    if inside:
+        with _editing(home) as choices:
+            for place in inside:
+                choices.setdefault(new / place.relative_to(old), True)
+
+
+@contextmanager
+def _editing(home: Path) -> Iterator[dict[Path, bool]]:
     from turnkeep.locks import file_lock
 
     safe_files.make_folder(home)
     with file_lock(home / "disabled.lock", _LOCK_SECONDS):
-        choices = {at: off for at, off in _read(home).items() if not at.is_relative_to(folder)}
-        if disabled or _covering(choices, folder):
-            choices[folder] = disabled
+        yield (choices := _read(home))
         _write(home, choices)
 
 
@@ -40,10 +57,12 @@ def _covering(choices: dict[Path, bool], folder: Path) -> Path | None:
 
 def _places(folder: Path) -> list[Path]:
     """List the folders whose choice applies, nearest first. A worktree follows its repository."""
-    from turnkeep.workspaces import git_facts
-
     folder = Path(os.path.realpath(folder))
     own = [folder, *folder.parents]
+    if not any(os.path.isfile(place / ".git") for place in own):
+        return own
+    from turnkeep.workspaces import git_facts  # This is slow to import.
+
     checkout = git_facts.checkout_of(folder)
     if not (checkout and checkout.is_linked()):
         return own

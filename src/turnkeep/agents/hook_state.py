@@ -5,7 +5,8 @@ import json
 import os
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from turnkeep import safe_files
@@ -15,14 +16,22 @@ _LONGEST_WAIT_SECONDS = 600
 _MAX_LOG_BYTES = 256 * 1024
 
 
+def file_of(home: Path, conversation: str, subject: str) -> Path:
+    key = conversation.encode(errors="replace")
+    return home / "hooks" / f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}.{subject}"
+
+
+def make_folder(home: Path) -> None:
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (home / "hooks").mkdir(exist_ok=True)
+
+
 class HookQueue:
     def __init__(self, home: Path, conversation: str) -> None:
-        self._home = home
         self._folder = home / "hooks"
-        key = conversation.encode(errors="replace")
-        name = f"{zlib.crc32(key):08x}{zlib.adler32(key):08x}"
-        self._due, self._last = self._folder / f"{name}.due", self._folder / f"{name}.last"
-        self._stray = self._folder / f"{name}.stray"
+        self._due, self._last, self._stray, self._slow = (
+            file_of(home, conversation, subject) for subject in ("due", "last", "stray", "slow")
+        )
         self._ahead: int | None = None
 
     def is_due(self) -> bool:
@@ -49,8 +58,6 @@ class HookQueue:
         Hooks finish in the background, and must not overtake each other. A plain lock would let in
         any waiter, so each locks a file of its own and waits for that of the one before it.
         """
-        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._folder.mkdir(exist_ok=True)
         own = self._folder / f"{os.getpid()}.new"
         fcntl.flock(os.open(own, os.O_CREAT | os.O_WRONLY, 0o600), fcntl.LOCK_EX)
         folder = os.open(self._folder, os.O_RDONLY)
@@ -62,13 +69,27 @@ class HookQueue:
         finally:
             os.close(folder)
 
-    def wait(self) -> None:
+    def wait(self, on_slow_work: Callable[[], object]) -> None:
+        """Wait for the earlier hooks. `on_slow_work` is called while one is in `slow_work`."""
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         while self._ahead is not None and time.monotonic() < deadline:
             with suppress(BlockingIOError):
-                return fcntl.flock(self._ahead, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            time.sleep(0.01)
-        return None
+                fcntl.flock(self._ahead, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if is_slow := self._slow.exists():
+                on_slow_work()
+                deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+            time.sleep(0.1 if is_slow else 0.01)
+        self._slow.unlink(missing_ok=True)  # A hook that was killed leaves it.
+
+    @contextmanager
+    def slow_work(self) -> Iterator[None]:
+        """Tell later hooks not to keep the agent waiting, and to wait as long as this takes."""
+        self._slow.touch()
+        try:
+            yield
+        finally:
+            self._slow.unlink(missing_ok=True)
 
     def delete_old_files(self) -> None:
         """Remove the files of conversations that are long over."""

@@ -13,15 +13,21 @@ from turnkeep.service import hook_calls
 
 
 def main(arguments: list[str]) -> NoReturn:
-    """The arguments are AGENT, and maybe --home FOLDER."""
+    """The arguments are AGENT, maybe --home FOLDER, and maybe --user or --shared."""
     signal.signal(signal.SIGALRM, lambda *_: _answer({}))
     signal.alarm(hook_calls.MAX_SECONDS)
-    agent, *options = arguments or [""]
     answer: dict[str, object] = {}
     with suppress(BaseException):
-        home = options[1] if options[:1] == ["--home"] else None
-        answer = hook_calls.receive(agent, home, _read_payload, signal.alarm)
+        answer = hook_calls.receive(_entry(arguments), _read_payload, signal.alarm)
     _answer(answer)
+
+
+def _entry(arguments: list[str]) -> hook_calls.Entry:
+    agent, *options = arguments or [""]
+    home = options[options.index("--home") + 1] if "--home" in options else None
+    if "--user" in options:
+        return hook_calls.Entry(agent, "user", home)
+    return hook_calls.Entry(agent, "shared" if "--shared" in options else "personal", home)
 
 
 def _read_payload() -> bytes:

@@ -393,6 +393,14 @@ class Backup(Model):
 
 
 @dataclass(frozen=True)
+class Recording(Model):
+    """Whether hooks may record in a folder and below it."""
+
+    folder: str
+    enabled: bool
+
+
+@dataclass(frozen=True)
 class Approval(Model):
     """An agent's request for permission. It lapses when its turn ends, unless a run awaits it."""
 

@@ -9,7 +9,7 @@ from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.model import names
 from turnkeep.model.quests import MAIN, Workspace
-from turnkeep.quests import locations, lookup
+from turnkeep.quests import identity, locations, lookup, notes, relocation
 from turnkeep.store import quests, unit_of_work, workspaces
 from turnkeep.store.database import Tx
 from turnkeep.store.workspaces import Site
@@ -28,6 +28,8 @@ class QuestRequest:
     outputs: str | None
     sandbox: str | None
     force: bool
+    # Whether hooks make it unasked, so that nobody has vouched for what the folder holds.
+    automatic: bool = False
 
     def __post_init__(self) -> None:
         name = self.name
@@ -52,7 +54,7 @@ def open_or_create(ctx: Context, wanted: QuestRequest) -> Workspace:
     if wanted.name and not (wanted.root or wanted.sandbox):
         workspace = lookup.named(ctx, wanted.name)
     else:
-        workspace = _existing(ctx, wanted) or _create(ctx, wanted)
+        workspace = _existing(ctx, wanted) or create(ctx, wanted)[0]
     quest = ctx.db.query(quests.get, workspace.quest_id)
     if wanted.name not in (None, quest.name):
         raise InvalidInput(f"{wanted.root} already belongs to the quest {quest.name}.")
@@ -89,7 +91,8 @@ def _known(tx: Tx, host: str, wanted: QuestRequest) -> Workspace | None:
     return workspaces.of_quest(tx, quest.id)[0] if quest else None
 
 
-def _create(ctx: Context, wanted: QuestRequest) -> Workspace:
+def create(ctx: Context, wanted: QuestRequest) -> tuple[Workspace, bool]:
+    """Return the new quest's workspace, and False if another process has just made it."""
     quest_id, root = secrets.token_hex(8), str(wanted.root) if wanted.root else None
     if wanted.sandbox:
         found_at = locations.root_of(quest_id, ctx.host, root)
@@ -97,25 +100,39 @@ def _create(ctx: Context, wanted: QuestRequest) -> Workspace:
     else:
         at = Site.local(ctx.host, wanted.root or Path())
     outputs = locations.subfolder(Path(at.path), wanted.outputs or "", local=not wanted.sandbox)
+    seen = relocation.at(ctx, wanted.root) if wanted.root and wanted.root.is_dir() else None
     if wanted.root:
-        _make_root(ctx, wanted, wanted.root, "" if wanted.sandbox else outputs)
+        _make_root(ctx, wanted, wanted.root, "" if wanted.sandbox else outputs, seen)
     with ctx.db.write() as tx:
         quests.lock_names(tx)
         if raced := _known(tx, ctx.host, wanted):
-            return raced
+            return raced, False
         name = _free_name(tx, wanted)
         quests.add(tx, quest_id, name=name, goal=wanted.goal, host=ctx.host, root=root)
         workspace = workspaces.add(tx, quest_id, name=MAIN, at=at, outputs=outputs)
-        quests.update(
-            tx, quest_id, active_workspace_id=workspace.id, head_workspace_id=workspace.id
-        )
+        branches = {"active_workspace_id": workspace.id, "head_workspace_id": workspace.id}
+        quests.update(tx, quest_id, **branches, automatic=wanted.automatic or None)
         unit_of_work.mark_changed(tx, quest_id, "the quest began")
-    return workspace
+    if wanted.root:
+        identity.write(ctx.id, wanted.root, quest_id)
+    if seen:
+        earlier = notes.originals(ctx.settings.home, seen.quest.id)
+        notes.add_originals(ctx.settings.home, quest_id, [*earlier, seen.quest.name])
+    return workspace, True
 
 
-def _make_root(ctx: Context, wanted: QuestRequest, root: Path, outputs: str) -> None:
+def vouch_for(ctx: Context, quest_id: str) -> None:
+    """Make a quest that hooks made like one that the user made."""
+    if ctx.db.query(quests.get, quest_id).automatic:
+        with ctx.db.write() as tx:
+            quests.update(tx, quest_id, automatic=None)
+
+
+def _make_root(
+    ctx: Context, wanted: QuestRequest, root: Path, outputs: str, seen: relocation.Sighting | None
+) -> None:
     locations.check_folder(ctx, root, outputs, wanted.force)
-    if not wanted.force and (moved := lookup.moved_here(ctx, root)):
+    if not (wanted.force or (seen and seen.is_copy)) and (moved := lookup.moved_here(ctx, root)):
         raise InvalidInput(f"{moved} For a new quest, `turnkeep init --force`.")
     with ctx.db.read() as tx:
         _free_name(tx, wanted)

@@ -11,12 +11,13 @@ from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed, Forbidden, InvalidInput, NotFound
 from turnkeep.model import tree
 from turnkeep.model.quests import MAIN, Workspace
+from turnkeep.quests import identity
 from turnkeep.settings import Settings
 from turnkeep.store import quests, unit_of_work, workspaces
 from turnkeep.store.packs import objects_folder
 from turnkeep.store.workspaces import Site
 from turnkeep.turns.slot import Slot
-from turnkeep.workspaces import git_commands
+from turnkeep.workspaces import git_commands, git_facts
 
 log = logging.getLogger("turnkeep")
 
@@ -87,19 +88,44 @@ def to_folder(ctx: Context, workspace: Workspace, folder: Path, *, force: bool) 
         if other and other.id != workspace.id:
             owner = quests.get(tx, other.quest_id).name
             raise InvalidInput(f"{folder} already belongs to the quest {owner}.")
-        moved = []  # The worktrees inside the folder move with it.
+        worktrees = []
         for each in workspaces.of_quest(tx, workspace.quest_id):
             if each.sandbox:
                 workspaces.move(tx, each.id, Site(each.host, each.path, (ctx.host, str(folder))))
-            elif Path(each.path).is_relative_to(workspace.path):
-                moved.append(folder / Path(each.path).relative_to(workspace.path))
-                workspaces.move(tx, each.id, Site.local(ctx.host, moved[-1]))
+            elif place := _after_move(each, workspace, folder):
+                worktrees.append(place)
+                workspaces.move(tx, each.id, Site.local(ctx.host, place))
                 workspaces.update(tx, each.id, device=None)
+            elif workspace.name == MAIN:  # It stayed, and its `.git` names the old folder.
+                worktrees.append(Path(each.path))
         if workspace.name == MAIN:
             quests.update(tx, workspace.quest_id, host=ctx.host, root=str(folder))
         unit_of_work.mark_changed(tx, workspace.quest_id, "the quest moved")
-    if nested := [path for path in moved if path != folder and path.is_dir()]:
-        git_commands.repair_worktrees(folder, [_worktree_top(path) for path in nested])
+    if workspace.name == MAIN:
+        identity.write(ctx.id, folder, workspace.quest_id)
+    _repair_worktrees(folder, worktrees)
+
+
+def _after_move(each: Workspace, moved: Workspace, folder: Path) -> Path | None:
+    """Return where a workspace is now, if it moved inside `moved` or along with it."""
+    if Path(each.path).is_relative_to(moved.path):
+        return folder / Path(each.path).relative_to(moved.path)
+    beside = Path(os.path.normpath(folder / os.path.relpath(each.path, moved.path)))
+    came_along = not os.path.exists(each.path) and beside.is_dir() and _is_cut_off(beside)
+    return beside if came_along else None
+
+
+def _is_cut_off(folder: Path) -> bool:
+    """Return whether `folder` is in a worktree whose repository is no longer where it was."""
+    return bool((top := git_facts.top_of(folder)) and not git_facts.checkout_at(top))
+
+
+def _repair_worktrees(folder: Path, worktrees: list[Path]) -> None:
+    """Reconnect the cut-off ones only. Those of a folder that was copied belong to the original."""
+    if tops := [
+        git_facts.top_of(each) for each in worktrees if each.is_dir() and _is_cut_off(each)
+    ]:
+        git_commands.repair_worktrees(folder, list(filter(None, tops)))
 
 
 def to_sandbox(ctx: Context, workspace: Workspace, url: str, *, force: bool) -> Workspace:
@@ -113,10 +139,6 @@ def to_sandbox(ctx: Context, workspace: Workspace, url: str, *, force: bool) -> 
         workspaces.move(tx, workspace.id, at)
         unit_of_work.mark_changed(tx, quest.id, "the quest moved")
         return workspaces.get(tx, workspace.id)
-
-
-def _worktree_top(folder: Path) -> Path:
-    return next((top for top in (folder, *folder.parents) if (top / ".git").exists()), folder)
 
 
 def allowed_for_client(settings: Settings, root: str, sandbox_url: str | None) -> Path | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turnkeep.context import Context
 from turnkeep.errors import NotFound
 from turnkeep.model.quests import MAIN, Workspace
+from turnkeep.quests import relocation
 from turnkeep.store import quests, workspaces
 from turnkeep.summary import refresher
 from turnkeep.workspaces import git_facts
@@ -52,13 +53,21 @@ def holding(ctx: Context, folder: Path) -> Workspace:
         found = adopt_worktree(ctx, folder) or found
     if found:
         return found
+    if (seen := relocation.around(ctx, folder)) and seen.is_copy:
+        raise NotFound(
+            f"No quest holds {seen.new}, which is a copy of the folder of {seen.quest.name}. "
+            "Run `turnkeep init` there, or name a quest with --quest."
+        )
     if moved := moved_here(ctx, folder):
         raise NotFound(str(moved))
     raise NotFound(f"No quest holds {folder}. Run `turnkeep init` there, or name one with --quest.")
 
 
 def moved_here(ctx: Context, folder: Path) -> Moved | None:
-    """Find a quest whose folder is gone, and whose summary is in `folder` or above it."""
+    """Find a quest whose folder is gone, and whose summary is in `folder` or above it.
+
+    This is too little to move it unasked: a clone or an archive may have that summary.
+    """
     for place, name in product((folder, *folder.parents), (FALLBACK_NAME, NAME)):
         if marked := SummaryFile.at(place / name).marked:
             quest = ctx.db.query(quests.find, marked.quest_id)
@@ -80,11 +89,17 @@ def adopt_worktree(ctx: Context, folder: Path, *, exactly: bool = False) -> Work
     for place in (inside,) if exactly else (inside, *inside.parents):
         for top in checkout.other_tops():
             main = ctx.db.query(workspaces.nearest, ctx.host, [str(top / place)])
-            if main and main.name == MAIN and not main.sandbox:
+            if main and main.name == MAIN and not main.sandbox and _confirms(top, checkout):
                 return register_worktree(
                     ctx, main, checkout.top / place, checkout.branch() or checkout.top.name
                 )
     return None
+
+
+def _confirms(top: Path, worktree: git_facts.Checkout) -> bool:
+    """Ask the other checkout too, since a forged repository can list any folder as its own."""
+    other = git_facts.checkout_at(top)
+    return bool(other and other.common_dir.resolve() == worktree.common_dir)
 
 
 def register_worktree(ctx: Context, main: Workspace, folder: Path, name: str) -> Workspace:

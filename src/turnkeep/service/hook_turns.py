@@ -1,45 +1,39 @@
 """Recording turns from an agent's hook events. Every event can safely come twice."""
 
 import hashlib
-import json
 import logging
 import os
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from turnkeep.agents import TURN_VARIABLE, hook_state, turn_mark
 from turnkeep.agents.adapters import HookEvent
-from turnkeep.agents.hook_state import HookQueue
+from turnkeep.agents.hook_call import Call
 from turnkeep.context import Context
 from turnkeep.errors import NotFound
-from turnkeep.model import Outcome, json_depth, names
+from turnkeep.model import Outcome
 from turnkeep.model.quests import Workspace
 from turnkeep.processes import Process
-from turnkeep.quests import lookup
-from turnkeep.service import ledgers
+from turnkeep.service import (
+    hook_first_capture,
+    hook_quests,
+    hook_replies,
+    hook_requests,
+    hook_subagents,
+    ledgers,
+    moves,
+)
 from turnkeep.service.caller import Caller
 from turnkeep.service.turns import reconcile
-from turnkeep.store import agent_state, approvals, redaction, slots, turns, unit_of_work, workspaces
-from turnkeep.store.database import Tx
+from turnkeep.store import agent_state, redaction, slots, turns, workspaces
 from turnkeep.store.turns import Pending
-from turnkeep.summary import refresher
-from turnkeep.turns import lifecycle, recovery
+from turnkeep.turns import claims, lifecycle, recovery
 from turnkeep.turns.open_turn import Ending, OpenTurn, TurnRequest
 from turnkeep.turns.slot import Slot
 
 _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
-_SUBAGENT = "(subagent "
 _WRAPPERS = {"timeout", "uv", "uvx"}
-
-
-class Call(NamedTuple):
-    event: HookEvent
-    queue: HookQueue
-    # The ancestors of the hook's process, each with its command line.
-    ancestors: list[tuple[Process, list[str]]]
-    # When the agent stops waiting, by the monotonic clock.
-    deadline: float
 
 
 class _ToHookLog(logging.Handler):
@@ -52,64 +46,83 @@ class _ToHookLog(logging.Handler):
             hook_state.write_log(*self._where, "warning", record.getMessage())
 
 
-def handle(call: Call, home: Path) -> str:
-    """Record the event, and return the text to add to the agent's context."""
+def handle(call: Call) -> bool:
+    """Record the event and answer the hook. Return False if there is no quest to record it in."""
     event = call.event
-    logging.getLogger("turnkeep").addHandler(_ToHookLog(home, event))
+    logging.getLogger("turnkeep").addHandler(_ToHookLog(call.home, event))
     if event.kind != "session_start":
         call.queue.set_due(60)  # If the ledger is broken, spare the next tool calls the wait.
-    caller = ledgers.open_ledger(home)
-    with closing(caller.ctx) as ctx:
+    with closing(ledgers.open_ledger(call.home).ctx) as ctx:
         if event.kind != "session_start":
             needs_next_event = event.kind in ("permission", "finish")
             call.queue.set_due(0 if needs_next_event else ctx.settings.capture_interval_seconds)
-        with ctx.db.read() as tx:
-            turn = turns.open_in(tx, event.conversation)
-            # The agent may have changed its folder since the turn began.
-            known = workspaces.get(tx, turn.workspace_id) if turn else None
-        workspace = known or _workspace(ctx, event)
+        turn = ctx.db.query(turns.open_in, event.conversation)
+        waiting = hook_subagents.waiting_turns(ctx, call)
+        if not (workspace := _workspace(ctx, call, turn or next(reversed(waiting), None))):
+            return False
         with ctx.db.write() as tx:
             agent_state.stamp_hooks(tx, workspace.id, event.agent, "fired_at")
+        if waiting and not turn:
+            hook_subagents.hand_over_claims(call, waiting[-1])
+
         if event.kind == "session_start":
             call.queue.delete_old_files()
-            return names.storable(refresher.for_agent(ctx, workspace.quest_id))
-        if not turn and (held := _enclosing_turn(ctx, workspace, call)):
-            _follow_requests(ctx, held, call)
+            hook_first_capture.take(ctx, call, workspace)
+        elif not (turn or waiting) and (held := _enclosing_turn(ctx, workspace, call)):
+            hook_requests.follow(ctx, held, call)
         elif event.kind == "begin":
-            _on_prompt(ctx, workspace, turn, call)
+            workspace = _on_prompt(ctx, workspace, turn, call)
         elif event.kind == "finish":
-            _on_stop(ctx, workspace, turn, call)
-        elif turn and event.kind == "session_end":
-            _finish(ctx, turn, recovery.UNREPORTED, recovery.CAPTURED_LATE)
-        elif turn:
-            _follow_requests(ctx, turn, call)
-            if event.kind == "checkpoint":
-                _checkpoint(ctx, turn)
-        elif event.kind == "checkpoint":
-            call.queue.note_stray_work()
-    return ""
+            _on_stop(ctx, workspace, turn, waiting, call)
+        elif event.kind == "session_end":
+            _on_session_end(ctx, turn, waiting, call)
+        else:
+            _on_work(ctx, turn, waiting, call)
+        hook_replies.send(ctx, call, workspace.quest_id)
+    return True
 
 
-def _on_prompt(ctx: Context, workspace: Workspace, turn: Pending | None, call: Call) -> None:
+def _workspace(ctx: Context, call: Call, turn: Pending | None) -> Workspace | None:
+    """An open turn keeps its workspace, though the agent may have changed its folder since."""
+    if not turn:
+        return hook_quests.find(ctx, call)
+    if not os.path.isdir(ctx.db.query(workspaces.get, turn.workspace_id).path):
+        moves.follow(ctx, call.folders[0])
+    return ctx.db.query(workspaces.get, turn.workspace_id)
+
+
+def _on_prompt(ctx: Context, workspace: Workspace, turn: Pending | None, call: Call) -> Workspace:
+    """Begin a turn, and return the workspace that it is in."""
     event = call.event
     metadata = {"agent": event.agent, "conversation": event.conversation.partition(":")[2]}
-    turn_request = TurnRequest(
+    request = TurnRequest(
         *("agent", event.prompt or "", event.ref, metadata),
         holder="nobody",
         conversation=event.conversation,
         agent=_agent(call),
-        agent_starts_at=call.deadline,
     )
     if lifecycle.find_repeated(ctx, workspace, event.ref) or (
-        turn and _is_repeated_prompt(ctx, turn, turn_request)
+        turn and _is_repeated_prompt(ctx, turn, request)
     ):
-        return
+        return workspace
     if turn:
         _finish(ctx, turn, recovery.UNREPORTED, recovery.CAPTURED_LATE)
+    if turn or call.notes.subagents():
         with suppress(NotFound):
-            workspace = _workspace(ctx, event)
+            workspace = hook_quests.find(ctx, call) or workspace
+    claims.take_before(call.home, event.conversation, call.divider)
+    call.notes.set_subagents(call.notes.subagents())  # Earlier tool calls are not a waking.
+    is_captured = hook_first_capture.take(ctx, call, workspace)
+    # An agent that did not wait for the first capture is at work, so what is new since is its own.
+    start_capture = not (is_captured or (call.reply.is_sent and _has_baseline(ctx, workspace)))
+    request = replace(request, start_capture=start_capture, agent_starts_at=call.reply.deadline)
     with Slot.acquire_if_free(ctx, workspace.id) as slot:
-        lifecycle.begin(slot, turn_request)
+        lifecycle.begin(slot, request)
+    return workspace
+
+
+def _has_baseline(ctx: Context, workspace: Workspace) -> bool:
+    return bool(ctx.db.query(workspaces.get, workspace.id).last_capture)
 
 
 def _is_repeated_prompt(ctx: Context, turn: Pending, turn_request: TurnRequest) -> bool:
@@ -123,18 +136,71 @@ def _is_repeated_prompt(ctx: Context, turn: Pending, turn_request: TurnRequest) 
     return now.prompt == prompt and not now.change_counts
 
 
-def _on_stop(ctx: Context, workspace: Workspace, turn: Pending | None, call: Call) -> None:
+def _on_stop(
+    ctx: Context, workspace: Workspace, turn: Pending | None, waiting: list[Pending], call: Call
+) -> None:
     event = call.event
     ending = Ending(Outcome(event.outcome), event.last_message, event.error)
     named = lifecycle.find_repeated(ctx, workspace, event.ref)
-    if turn and not (named and named.index != turn.number):
+    if turn and named and named.index != turn.number:
+        return
+    if not (turn or waiting):
+        _on_stop_without_prompt(ctx, workspace, ending, call)
+    elif turn and not hook_subagents.started(call):
         _finish(ctx, turn, ending)
-    elif not turn and event.payload.get("stop_hook_active") is True:
-        # Someone else's hook sent the agent back to work, after we had ended its turn.
-        work = (event.ref, event.conversation, event.last_message, call.queue.last_stray_work())
-        said = hashlib.sha256(ascii(work).encode())
-        turn_request = TurnRequest("agent", "(continued)", f"{event.agent}:{said.hexdigest()[:32]}")
-        reconcile(Caller(ctx).at(workspace), turn_request, ending)
+        if waiting:  # Or they would be handed over to a waiting turn.
+            claims.take_before(call.home, event.conversation, call.divider)
+    else:
+        kept = hook_subagents.keep_open(ctx, call, turn or waiting[-1], ending)
+        hook_requests.follow(ctx, kept, call)
+        _checkpoint(ctx, kept)
+    _finish_waiting(ctx, waiting, call)
+
+
+def _on_stop_without_prompt(ctx: Context, workspace: Workspace, ending: Ending, call: Call) -> None:
+    """Record the work that someone else's hook, or a subagent's result, sent the agent back to."""
+    event = call.event
+    if event.payload.get("stop_hook_active") is not True and not hook_subagents.was_woken(call):
+        return
+    work = (event.ref, event.conversation, event.last_message, call.queue.last_stray_work())
+    ref = f"{event.agent}:{hashlib.sha256(ascii(work).encode()).hexdigest()[:32]}"
+    request = TurnRequest("agent", "(continued)", ref)
+    if not hook_subagents.started(call):
+        reconcile(Caller(ctx).at(workspace), request, ending)
+        return
+    request = replace(request, holder="nobody", start_capture=False)
+    with Slot.acquire_if_free(ctx, workspace.id) as slot:
+        lifecycle.begin(slot, replace(request, conversation=event.conversation, agent=_agent(call)))
+    if turn := ctx.db.query(turns.open_in, event.conversation):
+        _checkpoint(ctx, hook_subagents.keep_open(ctx, call, turn, ending))
+
+
+def _on_session_end(ctx: Context, turn: Pending | None, waiting: list[Pending], call: Call) -> None:
+    if turn:
+        _finish(ctx, turn, recovery.UNREPORTED, recovery.CAPTURED_LATE)
+    _finish_waiting(ctx, waiting, call)
+
+
+def _on_work(ctx: Context, turn: Pending | None, waiting: list[Pending], call: Call) -> None:
+    """Handle a tool call, a request for permission, or a subagent's end."""
+    kind = call.event.kind
+    if working := hook_subagents.owner(call, waiting) or turn or next(reversed(waiting), None):
+        hook_requests.follow(ctx, working, call)
+        if kind == "checkpoint":
+            _checkpoint(ctx, working)
+    elif kind == "checkpoint":
+        call.queue.note_stray_work()
+    if kind == "subagent_end":
+        _finish_waiting(ctx, waiting, call)
+        if not turn:
+            call.queue.set_due(0)  # Its result may wake the agent, and no prompt will say so.
+
+
+def _finish_waiting(ctx: Context, waiting: list[Pending], call: Call) -> None:
+    """End, as their replies did, the turns whose last subagent has ended."""
+    for turn in hook_subagents.without_subagents(call, waiting):
+        _finish(ctx, turn, ctx.db.query(recovery.ending_so_far, turn))
+        claims.clear(call.home, turn.conversation or "")
 
 
 def _finish(ctx: Context, turn: Pending, ending: Ending, uncertain: str | None = None) -> None:
@@ -147,55 +213,6 @@ def _checkpoint(ctx: Context, turn: Pending) -> None:
         lifecycle.checkpoint(slot, turn.number)
 
 
-def _follow_requests(ctx: Context, turn: Pending, call: Call) -> None:
-    """Track permission requests. No hook reports an answer, but the next event implies one."""
-    event = call.event
-    with ctx.db.write() as tx:
-        asked = [each for each in approvals.pending(tx, turn.quest_id, 100) if each.in_agent]
-        asked = [each for each in asked if each.turn_index == turn.number]
-        waiting = [each for each in asked if _shows_answer(event, each.title)]
-        if len(waiting) < len(asked):
-            call.queue.set_due(0)
-        for each in waiting:
-            approvals.settle(tx, each.id, "lapsed")
-            unit_of_work.mark_changed(tx, turn.quest_id, f"turn {turn.number} is running")
-        # An agent that turnkeep itself runs asks for permission directly.
-        if event.kind == "permission" and not _is_run_by_turnkeep(tx, turn):
-            from turnkeep.agents import permissions
-            from turnkeep.agents.session import Action
-
-            action = Action("other", None, *_describe_request(event))
-            permissions.file(tx, turn.quest_id, turn.number, action, in_agent=True)
-
-
-def _describe_request(event: HookEvent) -> tuple[str, str]:
-    """Return a title for what the agent asks permission to do, and the details."""
-    tool_input = event.tool_input or {}
-    fields = tool_input if isinstance(tool_input, dict) else {}
-    subjects = (fields.get(key) for key in ("command", "file_path", "filePath", "url"))
-    subject = next((each for each in subjects if isinstance(each, str)), None)
-    title = ": ".join(filter(None, (event.tool_name, subject))) or event.text("message")
-    title = _subagent_prefix(event) + (title or "a tool")
-    if json_depth.is_too_deep(tool_input):
-        return title, f"The tool's input {json_depth.TOO_DEEP}."
-    return title, json.dumps(tool_input, ensure_ascii=False)
-
-
-def _shows_answer(event: HookEvent, title: str) -> bool:
-    """Return whether the event comes from whoever made that request. Subagents wait separately."""
-    if prefix := _subagent_prefix(event):
-        return title.startswith(prefix)
-    return not title.startswith(_SUBAGENT)
-
-
-def _subagent_prefix(event: HookEvent) -> str:
-    return f"{_SUBAGENT}{name[:40]}) " if (name := event.text("agent_id")) else ""
-
-
-def _is_run_by_turnkeep(tx: Tx, turn: Pending) -> bool:
-    return not turn.conversation and "agent" in turns.get(tx, turn.quest_id, turn.number).metadata
-
-
 def _enclosing_turn(ctx: Context, workspace: Workspace, call: Call) -> Pending | None:
     """Return the held turn that this agent was started in, if there is one."""
     with ctx.db.read() as tx:
@@ -205,15 +222,6 @@ def _enclosing_turn(ctx: Context, workspace: Workspace, call: Call) -> Pending |
     mark = turn_mark(workspace.quest_id, held[-1].number)
     marked = mark in os.environ.get(TURN_VARIABLE, "").split()
     return held[-1] if marked or any(each == slot.holder for each, _ in call.ancestors) else None
-
-
-def _workspace(ctx: Context, event: HookEvent) -> Workspace:
-    try:
-        return lookup.holding(ctx, Path(event.text("cwd") or ".").resolve())
-    except NotFound:
-        if event.project_folder:
-            return lookup.holding(ctx, Path(event.project_folder).resolve())
-        raise
 
 
 def _agent(call: Call) -> Process | None:

@@ -1,16 +1,22 @@
 """Choosing, making, moving and removing quests."""
 
+import logging
 import os
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from turnkeep.errors import Forbidden, InvalidInput, NotFound
 from turnkeep.history import removal
 from turnkeep.model.quests import Workspace
-from turnkeep.quests import creation, locations, lookup
+from turnkeep.quests import creation, locations, lookup, notes, relocation
 from turnkeep.quests.locations import Folder as Folder
 from turnkeep.quests.locations import absolute
+from turnkeep.service import moves
 from turnkeep.service.caller import Caller, requires
 from turnkeep.summary import refresher
+
+log = logging.getLogger("turnkeep")
 
 
 @requires("read")
@@ -28,6 +34,8 @@ def select(
                 raise
             if name is None:
                 caller = open_or_create(caller, caller.folder)
+        if name is not None and caller.who == "agent":
+            name = _name_for_agent(caller, name)
     if name is not None and not (caller.quest_id and name == caller.quest_name):
         caller = caller.at(lookup.named(caller.ctx, name))
     if caller.folder and not caller.ctx.db.read_only:  # A server repairs summaries in its sweep.
@@ -61,7 +69,8 @@ def select_shared(caller: Caller, name: str | None) -> Caller:
 @requires("read")
 def find(caller: Caller, folder: Folder) -> Caller:
     """Point the caller at the quest and workspace that hold `folder`."""
-    return caller.at(lookup.holding(caller.ctx, absolute(folder)))
+    moves.follow(caller.ctx, path := absolute(folder))
+    return _with_notices(caller.at(lookup.holding(caller.ctx, path)))
 
 
 @requires("read")
@@ -95,12 +104,15 @@ def open_or_create(
         folder = locations.allowed_for_client(caller.settings, os.fspath(root or ""), sandbox)
     else:
         folder = None if root is None else absolute(root)
+        if folder and not force:
+            moves.follow(caller.ctx, folder)
     subfolder = None if outputs is None else os.fspath(outputs)
     request = creation.QuestRequest(folder, name, goal, subfolder, sandbox, force)
     opened = caller.at(creation.open_or_create(caller.ctx, request))
     if caller.who == "person":
+        creation.vouch_for(caller.ctx, opened.quest_id)
         refresher.repair(caller.ctx, opened.quest_id)
-    return opened
+    return _with_notices(opened)
 
 
 @requires("write")
@@ -126,16 +138,53 @@ def repoint(
         return caller.at(locations.to_sandbox(ctx, main, sandbox, force=force))
     path = absolute(folder)
     if name is None:
-        if not (found := lookup.moved_here(ctx, path)):
-            raise NotFound(f"Can't tell which quest moved to {path}. Name it with --quest.")
+        if not (found := _moved_to(caller, path)):
+            try:  # A hook or a command may have followed the move already.
+                return find(caller, path)
+            except NotFound:
+                raise NotFound(
+                    f"Can't tell which quest moved to {path}. Name it with --quest."
+                ) from None
         name, path = found.name, found.new
     moved = lookup.named(ctx, name)
     if workspace:
         moved = lookup.sibling(ctx, moved.quest_id, workspace)
-    locations.to_folder(ctx, moved, path, force=force)
+    moves.move(ctx, moved, path, force=force)
     return find(caller, path)
 
 
 @requires("write", all_quests=True)
 def remove(caller: Caller) -> None:
     removal.remove_quest(caller.ctx, caller.quest_id)
+    notes.delete(caller.settings.home, caller.quest_id)
+
+
+def _moved_to(caller: Caller, folder: Path) -> lookup.Moved | None:
+    seen = relocation.around(caller.ctx, folder)
+    if seen and not seen.is_copy and folder.is_relative_to(seen.new):
+        return lookup.Moved(seen.quest.name, seen.old, seen.new)
+    return lookup.moved_here(caller.ctx, folder)
+
+
+def _name_for_agent(caller: Caller, name: str) -> str:
+    """An agent's settings that were copied with a folder still name the original's quest."""
+    if caller.quest_id:
+        is_inherited = name in notes.originals(caller.settings.home, caller.quest_id)
+        return caller.quest_name if is_inherited else name
+    copy = None
+    with suppress(NotFound):  # The current folder may have been deleted.
+        copy = relocation.around(caller.ctx, absolute(caller.folder or ""))
+    if copy and name in (copy.quest.name, *notes.originals(caller.settings.home, copy.quest.id)):
+        raise NotFound(
+            f"{copy.new} is a copy of the folder of {copy.quest.name}, and has no quest yet. "
+            "Run `turnkeep init` there."
+        )
+    return name
+
+
+def _with_notices(caller: Caller) -> Caller:
+    """Tell a person what no hook could."""
+    if caller.who == "person":
+        for notice in notes.take_all_notices(caller.settings.home, caller.quest_id):
+            log.warning("%s", notice)
+    return caller

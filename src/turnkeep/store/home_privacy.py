@@ -15,6 +15,7 @@ _LOGS = ("hooks.log", "hooks.log.1")
 _FOLDERS = {
     "locks": r"schema|database|backup|[0-9a-f]{16}(\..+)?",
     "hooks": r"[0-9a-f]{16}\..+|\d+\.new",
+    "notes": r"[0-9a-f]{16}\..+",
     "databases": r"[0-9a-f]{8}-[0-9a-f]{16}",
     migrate.COPIES_FOLDER: r"[0-9a-f]{16}-.+",
 }

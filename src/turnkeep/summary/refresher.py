@@ -24,7 +24,7 @@ def text(ctx: Context, quest_id: str) -> str:
     now = ctx.db.query(state.read, quest_id)
     root = local_root(ctx, now.quest)
     on_disk = summary_file.target(root).file.marked if root else None
-    reason = on_disk.reason if on_disk and _is_current(ctx, now.quest, on_disk) else ""
+    reason = on_disk.reason if on_disk and is_current(ctx, now.quest, on_disk) else ""
     return render(now, heading_for(ctx, now, reason or "read from the ledger"))
 
 
@@ -70,7 +70,7 @@ def repair(ctx: Context, quest_id: str) -> None:
         on_disk = summary_file.target(root).file.marked
         if now.orphaned:  # No event says that a holder has died.
             refresh(ctx, quest_id, f"the holder of turn {max(now.orphaned)} is gone")
-        elif quest.summary_error or not on_disk or not _is_current(ctx, quest, on_disk):
+        elif quest.summary_error or not on_disk or not is_current(ctx, quest, on_disk):
             refresh(ctx, quest_id, "it was out of date")
 
 
@@ -78,7 +78,7 @@ def local_root(ctx: Context, quest: QuestRow) -> Path | None:
     return Path(quest.root) if quest.root and quest.host == ctx.host else None
 
 
-def _is_current(ctx: Context, quest: QuestRow, on_disk: summary_file.Marked) -> bool:
+def is_current(ctx: Context, quest: QuestRow, on_disk: summary_file.Marked) -> bool:
     if on_disk.quest_id != quest.id or on_disk.seq > quest.last_seq:
         return False
     since = ctx.db.query(events.after_without_output, quest.id, on_disk.seq, 2)

@@ -159,13 +159,19 @@ def _capture_before(slot: Slot, request: TurnRequest) -> str | None:
             if request.ref and turn.ref == request.ref:
                 with best_effort("The capture failed again."):
                     recovery.heal(slot, turn)
-        return "it includes what the turn before it failed to capture" if failed else None
+        if failed:
+            return "it includes what the turn before it failed to capture"
+        return _reason_if_late(request)
     try:
         recover(slot)
     except CaptureFailed as error:
         log.warning("The capture before the turn failed. %s", error)
         return "the capture at its start failed, so it may include earlier changes"
     worktrees.capture_before(slot)
+    return _reason_if_late(request)
+
+
+def _reason_if_late(request: TurnRequest) -> str | None:
     if time.monotonic() > request.agent_starts_at:
         return "its agent was at work before the capture at its start had ended"
     return None

@@ -24,6 +24,16 @@ log = logging.getLogger("turnkeep")
 
 CAPTURED_LATE = "its changes were captured later, and may include others' edits"
 UNREPORTED = Ending(Outcome.INTERRUPTED, error="The agent never reported its end.")
+# In a turn's metadata, the outcome of a reply that came while subagents were still at work.
+REPLY_OUTCOME = "reply_outcome"
+
+
+def ending_so_far(tx: Tx, turn: turns.Pending, unreplied: Ending = UNREPORTED) -> Ending:
+    """Return how a hook's turn ends if its agent says no more."""
+    row = turns.get(tx, turn.quest_id, turn.number)
+    if outcome := row.metadata.get(REPLY_OUTCOME):
+        return Ending(Outcome(outcome), row.message, row.error)
+    return unreplied
 
 
 def running_turns(tx: Tx, quest_id: str) -> list[int]:
@@ -116,7 +126,7 @@ def _close(tx: Tx, orphan: turns.Pending) -> Turn:
     turns.update(tx, quest_id, index, capture="failed", capture_error=reason)
     workspaces.set_due(tx, orphan.workspace_id, 0)  # The sweep then heals it, even if we die first.
     if orphan.outcome is None:
-        ending = UNREPORTED if orphan.conversation else Ending(Outcome.ABANDONED)
+        ending = ending_so_far(tx, orphan) if orphan.conversation else Ending(Outcome.ABANDONED)
         ending.commit(tx, quest_id, index)
     if not orphan.conversation and orphan.agent and orphan.agent.is_running():
         warning = f"The agent of turn {index}, {orphan.agent}, outlived its holder."

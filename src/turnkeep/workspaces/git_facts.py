@@ -94,7 +94,8 @@ class Checkout:
 
     def is_linked(self) -> bool:
         """Return whether this is a linked worktree, and its repository confirms that."""
-        return self.git_dir != self.common_dir and _top_of(self.git_dir) == self.top
+        is_listed = self.git_dir.parent == self.common_dir / "worktrees"
+        return is_listed and _top_of(self.git_dir) == self.top
 
     def main_top(self) -> Path:
         """Return the repository's main checkout. For a bare repository, this is its own folder."""

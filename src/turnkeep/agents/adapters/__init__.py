@@ -125,6 +125,8 @@ class Adapter(Protocol):
     events: Mapping[str, EventKind]
     # The events whose hooks the agent waits for only briefly.
     urgent_events: tuple[str, ...] = ("SessionEnd",)
+    # Whether it shows the user the `systemMessage` of a hook's answer.
+    shows_messages: bool = False
     # The names that the agent may have on the PATH.
     programs: tuple[str, ...]
     # Where its hooks are: in a project's folder, or for the level "user" in `user_folder`.

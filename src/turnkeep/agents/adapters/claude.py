@@ -28,6 +28,7 @@ _WRITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 
 class ClaudeCode(Adapter):
     events = adapters.COMMON_EVENTS | _OWN_EVENTS
+    shows_messages = True
     programs = ("claude",)
     hooks_files = _SETTINGS
     server_file = ".mcp.json"

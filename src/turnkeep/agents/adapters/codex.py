@@ -24,6 +24,7 @@ class Codex(Adapter):
     events = adapters.COMMON_EVENTS | {"Interrupt": "finish"}
     # Codex kills these hooks after 3 seconds, and warns if they ask for longer.
     urgent_events = ("Interrupt", "SessionEnd")
+    shows_messages = True
     programs = ("codex",)
     hooks_files = _HOOKS_FILES
     server_file = ".codex/config.toml"

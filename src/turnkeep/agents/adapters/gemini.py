@@ -33,6 +33,7 @@ _HOOK_CONTEXT = r"(?s)\A(?:\s*<hook_context>.*?</hook_context>)+\s*"
 
 class GeminiCli(Adapter):
     events = _EVENTS
+    shows_messages = True
     programs = ("gemini",)
     hooks_files = _HOOKS_FILES
     server_file = _SETTINGS

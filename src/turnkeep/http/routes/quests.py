@@ -10,7 +10,7 @@ from turnkeep.http import schemas
 from turnkeep.http.dependencies import Client, Cursor, ForAllQuests, InQuest, Limit
 from turnkeep.http.responses import page, reply
 from turnkeep.model import QuestOverview
-from turnkeep.service import quests, status, tokens
+from turnkeep.service import quests, recording, status, tokens
 
 router = APIRouter(prefix="/quests", tags=["quests"])
 
@@ -50,6 +50,18 @@ def get_status(caller: InQuest) -> Response:
 def remove_quest(caller: InQuest) -> None:
     """Remove the quest and all its history. Its files stay."""
     quests.remove(caller)
+
+
+@router.post("/{name}/disable", response_model=schemas.Recording)
+def disable_hooks(caller: InQuest) -> Response:
+    """Stop the hooks on the server's host from recording in the workspace's folder."""
+    return reply(recording.in_workspace(caller, enabled=False))
+
+
+@router.post("/{name}/enable", response_model=schemas.Recording)
+def enable_hooks(caller: InQuest) -> Response:
+    """Let the hooks on the server's host record in the workspace's folder again."""
+    return reply(recording.in_workspace(caller, enabled=True))
 
 
 @router.post("/{name}/tokens", status_code=201, response_model=schemas.ReadToken)
