@@ -3,8 +3,9 @@
 from typing import Self
 
 from turnkeep.model import Backup, Collected, QuestOverview, Recording, Token, Verification
+from turnkeep.model.checkup import Checkup
 from turnkeep.quest import Quest
-from turnkeep.service import ledgers, quests, recording, status, tokens
+from turnkeep.service import doctor, ledgers, quests, recording, status, tokens
 from turnkeep.service.ledgers import Kinds, Progress
 from turnkeep.service.quests import Folder
 
@@ -77,6 +78,10 @@ class Ledger:
     def verify(self, *, objects_lost: bool = False) -> Verification:
         """Check every object and row, and store again what a workspace still has."""
         return ledgers.verify(self._caller, objects_lost=objects_lost)
+
+    def doctor(self) -> Checkup:
+        """Find what keeps any quest from being recorded, and the disk that each one uses."""
+        return doctor.check(self._caller)
 
     def backup(self, folder: Folder) -> Backup:
         """Copy the ledger to `folder`, or bring the copy there up to date. Work may go on."""

@@ -8,10 +8,12 @@ from typing import Any, BinaryIO
 
 from turnkeep import model
 from turnkeep.held_turn import HeldTurn
+from turnkeep.model.checkup import Checkup
 from turnkeep.model.diffs import FileDiff
 from turnkeep.model.tree import AnyPath
 from turnkeep.service import (
     branches,
+    doctor,
     events,
     files,
     history,
@@ -192,6 +194,10 @@ class Quest:
 
     def status(self) -> model.Status:
         return status.status(self._caller)
+
+    def doctor(self) -> Checkup:
+        """Find what keeps this workspace from being recorded."""
+        return doctor.check(self._caller)
 
     # Going back, and removing content
 

@@ -19,7 +19,17 @@ from turnkeep.errors import InvalidInput, TurnkeepError
 from turnkeep.http import monitoring, schemas
 from turnkeep.http.dependencies import API
 from turnkeep.http.middleware import RequestChecks
-from turnkeep.http.routes import agents, events, files, history, quests, records, schedules, turns
+from turnkeep.http.routes import (
+    agents,
+    doctor,
+    events,
+    files,
+    history,
+    quests,
+    records,
+    schedules,
+    turns,
+)
 from turnkeep.panel import render, routes
 from turnkeep.service import background, chats, event_streams, ledgers, tokens
 from turnkeep.service.caller import Caller
@@ -52,7 +62,7 @@ def build(caller: Caller, host: str, conversations: Conversations) -> FastAPI:
     )
     app.state.broadcaster, app.state.conversations = broadcaster, conversations
     problem = {"model": schemas.Problem, "description": "`detail` names the cause."}
-    for module in (quests, turns, agents, schedules, records, history, files, events):
+    for module in (quests, turns, agents, schedules, records, history, files, events, doctor):
         app.include_router(
             module.router,
             prefix=API,

@@ -35,6 +35,7 @@ def in_full(turn):
 # In order: the later cases see what the earlier ones did.
 CASES = [
     Case(lambda q: q.status(), "status", ("GET ", None, None), None),
+    Case(lambda q: q.doctor(), "doctor", ("GET /doctor", None, None), None),
     Case(
         lambda q: q.turns(),
         "log",
@@ -202,6 +203,7 @@ class Twin:
         """Return the answer as JSON, less what differs between twins: names, ids, times, sizes."""
         text = json.dumps(answer, default=lambda model: model.to_json())
         text = re.sub(r'"\d{4}-\d\d-\d\dT[^"]+"', '"TIME"', text.replace(self.root.name, "QUEST"))
+        text = re.sub(r'"quests": \[.*?\]|"free_bytes": \d+', '"varies": 0', text)
         text = re.sub(r'"(id|ledger_bytes|stored_bytes)": ("[0-9a-f]{16,}"|\d+)', r'"\1": 0', text)
         return json.loads(text)
 

@@ -30,6 +30,8 @@ class HookCommand:
         at = words.index("hook")
         # The program follows any test for it, and any variables that the user has put in front.
         start = max((n + 1 for n in range(at) if re.match(r"&&$|\w+=", words[n])), default=0)
+        if start == at:
+            raise ValueError("a hook names no program")
         options = words[at + 2 :]
         home = dict(pairwise(options)).get("--home")
         level: Level = "user" if "--user" in options else "personal"
@@ -51,6 +53,11 @@ class HookCommand:
             # Without turnkeep, `cat` takes the payload, so that the agent sees no broken pipe.
             return f"command -v turnkeep >/dev/null && {call} || cat >/dev/null"
         return f"{call} || true"
+
+    def installer(self, verb: str) -> str:
+        """Return the `turnkeep hooks` command that installs or removes hooks like this one."""
+        flag = "" if self.level == "personal" else f" --{self.level}"
+        return f"turnkeep hooks {verb} {self.agent}{flag}"
 
 
 def line_in(handler: object, agent: str) -> str | None:

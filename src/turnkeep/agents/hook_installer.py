@@ -21,12 +21,6 @@ class Edits(NamedTuple):
     notes: list[str]
 
 
-def is_present(agent: str) -> bool:
-    """Return whether the user seems to have the agent."""
-    adapter = adapters.get(agent)
-    return adapter.user_folder().is_dir() or any(map(shutil.which, adapter.programs))
-
-
 def install_personal(folder: Path, command: HookCommand, server: Table | None) -> Edits:
     """Install hooks for this user alone. Nothing is added to a file that the team has."""
     agent, adapter = command.agent, adapters.get(command.agent)
@@ -89,27 +83,8 @@ def remove(folder: Path, agent: str, level: Level) -> Edits:
     for file in installed_hooks.files(agent, folder):
         with suppress(InvalidInput):
             if left := installed_hooks.command_in(file, agent):
-                notes.append(
-                    f"{file} still has hooks. `{command_line('remove', left)}` removes them."
-                )
+                notes.append(f"{file} still has hooks. `{left.installer('remove')}` removes them.")
     return Edits(changed, notes)
-
-
-def is_outdated(file: Path, command: HookCommand) -> bool:
-    """Return whether the hooks in this file lack something that this version would write."""
-    adapter = adapters.get(command.agent)
-    if file.suffix == ".json":  # The user may have changed a timeout or the command on purpose.
-        hooks = installed_hooks.InstalledHooks(file, command, None)
-        return not all(map(hooks.position, adapter.events))
-    editor = SettingsEditor(file.parent, command.agent)
-    adapter.edit_hooks(editor, file, command)
-    return bool(editor.changes())
-
-
-def command_line(verb: str, command: HookCommand) -> str:
-    """Return the `turnkeep hooks` command that installs or removes these hooks."""
-    flag = "" if command.level == "personal" else f" --{command.level}"
-    return f"turnkeep hooks {verb} {command.agent}{flag}"
 
 
 def _project_editor(agent: str, folder: Path) -> SettingsEditor:

@@ -62,6 +62,18 @@ class InstalledHooks:
             if value is not None:
                 return
 
+    def is_outdated(self) -> bool:
+        """Return whether these hooks lack something that this version would write."""
+        adapter = adapters.get(self.command.agent)
+        if self.file.suffix == ".json":  # The user may have changed a timeout on purpose.
+            return not all(map(self.position, adapter.events))
+        from turnkeep.agents.settings_editor import SettingsEditor
+
+        editor = SettingsEditor(self.file.parent, self.command.agent)
+        with suppress(InvalidInput):  # The user has made the plugin their own.
+            adapter.edit_hooks(editor, self.file, self.command)
+        return bool(editor.changes())
+
     def position(self, event: str) -> str | None:
         """Return where turnkeep's handler is among an event's groups, as "GROUP:HANDLER"."""
         found = _handlers(self.setting(self.file, "hooks", event))

@@ -22,7 +22,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 # These modules hold the commands, in the order that --help lists them.
-_MODULES = "demo quests run hooks recording chat log records history maintenance schedules serve"
+_MODULES = (
+    "demo quests run hooks recording doctor chat log records history maintenance schedules serve"
+)
 for name in _MODULES.split():
     app.add_typer(import_module(f"turnkeep.cli.{name}").app)
 

@@ -142,7 +142,7 @@ def status(now: Status) -> None:
 def _fired(hook: Hook) -> Cell:
     if hook.fired_at:
         return f"{hook.agent}, last fired {output.when(hook.fired_at)}"
-    advice = "If you have used it since, it doesn't trust them yet."
+    advice = "If you have used it since, `turnkeep doctor` may say why."
     return f"{hook.agent}, never fired. {advice}", "yellow"
 
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, create_model
 
 from turnkeep import model
-from turnkeep.model import diffs, schedules
+from turnkeep.model import checkup, diffs, schedules
 
 T = TypeVar("T")
 
@@ -49,6 +49,7 @@ Status = shape(model.Status, last_turn=Turn | None)
 Restoration = shape(model.Restoration)
 Recording = shape(model.Recording)
 Approval = shape(model.Approval)
+Checkup = shape(checkup.Checkup)
 Schedule = shape(schedules.Schedule)
 ScheduledRun = shape(schedules.ScheduledRun)
 FileDiff = shape(

@@ -29,9 +29,7 @@ def check(agent: str) -> None:
 
 def present_agents() -> list[str]:
     """Return the agents that are on the PATH or have a folder of settings."""
-    from turnkeep.agents import hook_installer
-
-    if found := list(filter(hook_installer.is_present, AGENTS)):
+    if found := list(filter(adapters.is_present, AGENTS)):
         return found
     raise NotFound(f"No agent was found on this machine. Name one of {', '.join(AGENTS)}.")
 

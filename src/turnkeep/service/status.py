@@ -1,14 +1,14 @@
 """Where a quest stands, and the list of all quests."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
-from turnkeep.agents import hook_state
 from turnkeep.context import Context
+from turnkeep.doctor import hook_checks
 from turnkeep.errors import NotFound
 from turnkeep.history import reader
 from turnkeep.model import Hook, QuestOverview, Status, names
@@ -86,13 +86,13 @@ def _visible(caller: Caller, limit: int | None, after: Position | None) -> list[
 def _status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
     with ctx.db.read() as tx:
         now = state.read(tx, quest_id, workspace_id)
-        ledger_bytes = garbage.disk_bytes(tx) + (ctx.db.file.stat().st_size if ctx.db.file else 0)
+        ledger_bytes = garbage.ledger_bytes(tx, ctx.db.file)
         failed = list(_failed_runs(tx, quest_id))
         unattended, hooked = _lacks_worker(tx, quest_id), agent_state.hooks_of(tx, workspace_id)
     here, branches = now.workspaces[workspace_id], refresher.heading_for(ctx, now, "")
     target = _target(ctx, now.quest)
     attention, notes = needs_attention(now), []
-    attention += failed + _hook_failures(ctx, here.workspace.path, hooked)
+    attention += failed + _hook_troubles(ctx, here.workspace, hooked)
     if unattended:
         attention.append(_NO_WORKER)
     if now.quest.summary_error:
@@ -139,15 +139,12 @@ def _failed_runs(tx: Tx, quest_id: str) -> Iterator[str]:
             yield f"The last run of {schedule.name} failed. {reason}"
 
 
-def _hook_failures(ctx: Context, folder: str, hooked: tuple[Hook, ...]) -> list[str]:
-    """Describe each agent's last hook error: for a day, and then until its hooks work again."""
-    fired = {each.agent: each.fired_at.timestamp() for each in hooked if each.fired_at}
-    return [
-        f"A hook of {agent} failed at {datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC: "
-        f"{names.one_line(message, 300)} See {hook_state.log_path(ctx.settings.home)}."
-        for agent, (at, message) in hook_state.last_errors(ctx.settings.home, folder).items()
-        if at > min(fired.get(agent, 0), time.time() - 86400)
-    ]
+def _hook_troubles(ctx: Context, workspace: Workspace, hooked: tuple[Hook, ...]) -> list[str]:
+    home, folder = ctx.settings.home, Path(workspace.path)
+    found = list(hook_checks.failures(home, folder, hooked))
+    if workspace.host == ctx.host and folder.is_dir():
+        found += hook_checks.stoppages(home, folder, hooked)
+    return [f"{each.text} {each.fix}" for each in found]
 
 
 def _target(ctx: Context, quest: QuestRow) -> summary_file.Target | None:

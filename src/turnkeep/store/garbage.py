@@ -5,6 +5,7 @@ reuses an object which is removed here finds out in `object_index.require`, unde
 """
 
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -41,6 +42,11 @@ def remove(tx: Tx, digests: Collection[bytes]) -> None:
 
 def disk_bytes(tx: Tx) -> int:
     return int(tx.execute(sa.select(sa.func.sum(packs.c.size))).scalar() or 0)
+
+
+def ledger_bytes(tx: Tx, database_file: Path | None) -> int:
+    """Return the size of the packs, and of the database if it is a file."""
+    return disk_bytes(tx) + (database_file.stat().st_size if database_file else 0)
 
 
 def _drop_dead_leases(tx: Tx) -> None:

@@ -201,6 +201,14 @@ def get(name: str) -> Adapter:
     return adapter
 
 
+def is_present(name: str) -> bool:
+    """Return whether the user seems to have the agent."""
+    import shutil
+
+    adapter = get(name)
+    return adapter.user_folder().is_dir() or any(map(shutil.which, adapter.programs))
+
+
 def read_event(agent: str, data: bytes) -> HookEvent | None:
     """Parse a hook's payload. Return None if it doesn't matter; raise ValueError if it is bad.
 

@@ -1,0 +1,1 @@
+"""Finding the ways in which recording silently does not happen. No check changes anything."""
