@@ -11,6 +11,7 @@ NAMES = [
     "capture",
     "million",
     "turn_end",
+    "git_facts",
     "large_file",
     "records",
     "appends",
