@@ -58,6 +58,20 @@ def test_both_sets_of_hooks_make_one_turn_of_the_right_agent(
     assert not (home / "hooks.log").exists()
 
 
+def test_cursor_s_headless_mode_makes_a_turn_though_it_reports_no_prompt(embedded, hook, root):
+    write(root, {"mine.md": "x"})
+    hook("sessionStart", agent="cursor")
+    write(root, {"first.md": "x"})
+    hook("postToolUse", agent="cursor", tool_name="Shell")
+    write(root, {"second.md": "x"})
+    hook("sessionEnd", agent="cursor", reason="completed")
+
+    turn, mine = embedded.turns()
+    assert (mine.kind, changes(mine)) == ("external", {"mine.md": "added"})
+    assert (turn.outcome, turn.uncertain, turn.metadata["agent"]) == ("success", None, "cursor")
+    assert changes(turn) == {"first.md": "added", "second.md": "added"}
+
+
 def test_cursor_is_known_under_claude_code_s_event_names_and_after_a_byte_order_mark(root):
     payload = cursor_payloads(root)[0] | {"hook_event_name": "UserPromptSubmit"}
     event = adapters.read_event("claude", json.dumps(payload).encode("utf-8-sig"))

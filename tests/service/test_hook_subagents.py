@@ -109,6 +109,23 @@ def test_named_files_go_to_their_agent_and_are_forgotten_at_its_next_prompt(
     assert claims.read(home, "claude:one") == set()
 
 
+def test_only_the_files_that_no_call_named_or_both_did_are_uncertain(
+    embedded, hook, tool_writes, root
+):
+    hook("UserPromptSubmit", prompt="One")
+    hook("UserPromptSubmit", "two", prompt="Two")
+    tool_writes("both.md")
+    tool_writes("both.md", "two")
+    tool_writes("b.md", "two")
+    write(root, {"by-shell.md": "x"})
+    hook("Stop")
+    hook("Stop", "two")
+
+    two, one = embedded.turns()
+    assert one.uncertain == "it overlapped turn 2, and no tool call named both.md, by-shell.md"
+    assert (list(changes(two)), two.uncertain) == (["b.md"], None)
+
+
 def test_claims_after_a_divider_outlast_those_before_it(home):
     (home / "hooks").mkdir(parents=True)
     claims.add(home, "talk", ["/a"])

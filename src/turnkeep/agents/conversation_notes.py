@@ -18,9 +18,9 @@ _HANDLED_ONCE = ("session_start", "begin", "finish")
 
 class ConversationNotes:
     def __init__(self, home: Path, conversation: str) -> None:
-        self._prompted_in, self._subagents, self._handled = (
+        self._prompted_in, self._subagents, self._handled, self._unprompted = (
             hook_state.file_of(home, conversation, subject)
-            for subject in ("folders", "subagents", "handled")
+            for subject in ("folders", "subagents", "handled", "unprompted")
         )
 
     def prompted_in(self) -> list[Path]:
@@ -32,6 +32,16 @@ class ConversationNotes:
             _write(self._prompted_in, list(map(str, folders)))
         else:
             self._prompted_in.unlink(missing_ok=True)
+
+    def awaits_prompt(self) -> bool:
+        """Return whether the conversation has started, and has had no turn since."""
+        return self._unprompted.exists()
+
+    def set_awaits_prompt(self, awaits: bool) -> None:
+        if awaits:
+            self._unprompted.touch()
+        else:
+            self._unprompted.unlink(missing_ok=True)
 
     def subagents(self) -> dict[str, str]:
         """Map each subagent that has outlasted its turn's reply to the key of that turn."""

@@ -24,9 +24,8 @@ def find(ctx: Context, call: Call) -> Workspace | None:
         if found and call.level == "user" and _is_nested_repository(ctx, found, call.folders[-1]):
             found = _for_repository(ctx, call.folders[-1]) or found
         found = found or _make(ctx, call)
-    if is_disabled(
-        ctx.settings.home, call.folders
-    ):  # It may be so since a move or a copy was noticed.
+    # A folder that has just been noticed as moved or copied may have been disabled with that.
+    if is_disabled(ctx.settings.home, call.folders):
         return None
     if not found and call.level == "personal":
         return lookup.holding(ctx, call.folders[-1])  # This raises an error that gives the cause.

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from turnkeep.agents import TURN_VARIABLE, hook_state, turn_mark
+from turnkeep.agents import TURN_VARIABLE, adapters, hook_state, turn_mark
 from turnkeep.agents.adapters import HookEvent
 from turnkeep.agents.hook_call import Call
 from turnkeep.context import Context
@@ -30,7 +30,7 @@ from turnkeep.store import agent_state, redaction, slots, turns, workspaces
 from turnkeep.store.turns import Pending
 from turnkeep.turns import claims, lifecycle, recovery
 from turnkeep.turns.open_turn import Ending, OpenTurn, TurnRequest
-from turnkeep.turns.slot import Slot
+from turnkeep.turns.slot import Slot, best_effort
 
 _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
 _WRAPPERS = {"timeout", "uv", "uvx"}
@@ -66,8 +66,7 @@ def handle(call: Call) -> bool:
             hook_subagents.hand_over_claims(call, waiting[-1])
 
         if event.kind == "session_start":
-            call.queue.delete_old_files()
-            hook_first_capture.take(ctx, call, workspace)
+            _on_session_start(ctx, workspace, call)
         elif not (turn or waiting) and (held := _enclosing_turn(ctx, workspace, call)):
             hook_requests.follow(ctx, held, call)
         elif event.kind == "begin":
@@ -76,6 +75,8 @@ def handle(call: Call) -> bool:
             _on_stop(ctx, workspace, turn, waiting, call)
         elif event.kind == "session_end":
             _on_session_end(ctx, turn, waiting, call)
+        elif call.notes.awaits_prompt():
+            _on_work_without_prompt(ctx, workspace, call)
         else:
             _on_work(ctx, turn, waiting, call)
         hook_replies.send(ctx, call, workspace.quest_id)
@@ -91,16 +92,34 @@ def _workspace(ctx: Context, call: Call, turn: Pending | None) -> Workspace | No
     return ctx.db.query(workspaces.get, turn.workspace_id)
 
 
-def _on_prompt(ctx: Context, workspace: Workspace, turn: Pending | None, call: Call) -> Workspace:
-    """Begin a turn, and return the workspace that it is in."""
+def _on_session_start(ctx: Context, workspace: Workspace, call: Call) -> None:
+    call.queue.delete_old_files()
+    is_captured = hook_first_capture.take(ctx, call, workspace)
+    if adapters.get(call.event.agent).may_omit_prompt:
+        call.notes.set_awaits_prompt(True)
+        call.queue.set_due(0)
+        # This may be the last chance to keep a person's edits out of the agent's turn.
+        with Slot.acquire_if_free(ctx, workspace.id) as slot, best_effort("The capture failed."):
+            if slot.is_ours and not is_captured:
+                lifecycle.recover(slot)
+
+
+def _request(call: Call, prompt: str, ref: str | None) -> TurnRequest:
     event = call.event
     metadata = {"agent": event.agent, "conversation": event.conversation.partition(":")[2]}
-    request = TurnRequest(
-        *("agent", event.prompt or "", event.ref, metadata),
+    return TurnRequest(
+        *("agent", prompt, ref, metadata),
         holder="nobody",
         conversation=event.conversation,
         agent=_agent(call),
     )
+
+
+def _on_prompt(ctx: Context, workspace: Workspace, turn: Pending | None, call: Call) -> Workspace:
+    """Begin a turn, and return the workspace that it is in."""
+    event = call.event
+    request = _request(call, event.prompt or "", event.ref)
+    call.notes.set_awaits_prompt(False)
     if lifecycle.find_repeated(ctx, workspace, event.ref) or (
         turn and _is_repeated_prompt(ctx, turn, request)
     ):
@@ -164,15 +183,23 @@ def _on_stop_without_prompt(ctx: Context, workspace: Workspace, ending: Ending, 
         return
     work = (event.ref, event.conversation, event.last_message, call.queue.last_stray_work())
     ref = f"{event.agent}:{hashlib.sha256(ascii(work).encode()).hexdigest()[:32]}"
-    request = TurnRequest("agent", "(continued)", ref)
     if not hook_subagents.started(call):
-        reconcile(Caller(ctx).at(workspace), request, ending)
-        return
-    request = replace(request, holder="nobody", start_capture=False)
-    with Slot.acquire_if_free(ctx, workspace.id) as slot:
-        lifecycle.begin(slot, replace(request, conversation=event.conversation, agent=_agent(call)))
-    if turn := ctx.db.query(turns.open_in, event.conversation):
+        reconcile(Caller(ctx).at(workspace), TurnRequest("agent", "(continued)", ref), ending)
+    elif turn := _begin_late(ctx, workspace, _request(call, "(continued)", ref)):
         _checkpoint(ctx, hook_subagents.keep_open(ctx, call, turn, ending))
+
+
+def _on_work_without_prompt(ctx: Context, workspace: Workspace, call: Call) -> None:
+    call.notes.set_awaits_prompt(False)
+    if turn := _begin_late(ctx, workspace, _request(call, "(prompt not reported)", None)):
+        _checkpoint(ctx, turn)
+
+
+def _begin_late(ctx: Context, workspace: Workspace, request: TurnRequest) -> Pending | None:
+    """Begin a turn whose agent is at work already, so that all that is new is its own."""
+    with Slot.acquire_if_free(ctx, workspace.id) as slot:
+        lifecycle.begin(slot, replace(request, start_capture=False))
+    return ctx.db.query(turns.open_in, request.conversation or "")
 
 
 def _on_session_end(ctx: Context, turn: Pending | None, waiting: list[Pending], call: Call) -> None:

@@ -127,6 +127,8 @@ class Adapter(Protocol):
     urgent_events: tuple[str, ...] = ("SessionEnd",)
     # Whether it shows the user the `systemMessage` of a hook's answer.
     shows_messages: bool = False
+    # Whether it may report a conversation's start and its tool calls, but not its prompt.
+    may_omit_prompt: bool = False
     # The names that the agent may have on the PATH.
     programs: tuple[str, ...]
     # Where its hooks are: in a project's folder, or for the level "user" in `user_folder`.

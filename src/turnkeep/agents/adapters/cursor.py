@@ -30,13 +30,14 @@ _HOOKS_FILES: Mapping[Level, str] = {
     "shared": ".cursor/hooks.json",
     "user": "hooks.json",
 }
-_OUTCOMES = {"aborted": "interrupted", "error": "failure"}
+_OUTCOMES = {"completed": "success", "aborted": "interrupted", "error": "failure"}
 _WRITING_TOOLS = ("Delete", "Edit", "EditNotebook", "StrReplace", "Write")
 
 
 class Cursor(Adapter):
     events = _EVENTS
     urgent_events = ("sessionEnd",)
+    may_omit_prompt = True  # `cursor-agent -p` reports neither the prompt nor the reply.
     programs = ("cursor", "cursor-agent")
     hooks_files = _HOOKS_FILES
     server_file = ".cursor/mcp.json"
@@ -74,6 +75,8 @@ class Cursor(Adapter):
             return event.with_written(_WRITING_TOOLS, "file_path", "path", "target_notebook")
         if event.name == "stop":
             return event._replace(outcome=_OUTCOMES.get(event.text("status") or "", "success"))
+        if event.name == "sessionEnd" and (outcome := _OUTCOMES.get(event.text("reason") or "")):
+            return event._replace(kind="finish", outcome=outcome, turn_id=None)
         return event
 
     def context_answer(self, event: HookEvent, context: str) -> Table:
