@@ -31,6 +31,7 @@ UNEXPORTED = {
     "backup": Backup,
     "affected path": model.Affected,
     "token": model.Token,
+    "recording choice": model.Recording,
 }
 
 

@@ -184,3 +184,18 @@ def test_user_hooks_for_a_remote_ledger_need_consent(turnkeep, home, setting):
 
     turnkeep("hooks", "install", "claude", "--user", "--yes")
     assert installed_hooks.level_in(Path.home() / ".claude/settings.json", "claude") == "user"
+
+
+def test_a_file_with_the_user_s_own_settings_is_not_hidden_from_git(repository, turnkeep):
+    write(repository, {".mcp.json": '{"mcpServers": {"db": {"command": "db"}}}'})
+
+    assert ".mcp.json has other settings too" in turnkeep.text("hooks", "install", "claude")
+    assert status(repository) == "?? .mcp.json"
+
+
+def test_removing_the_shared_hooks_does_not_forget_my_own(repository, turnkeep):
+    for arguments in ("install --shared", "install", "remove --shared"):
+        turnkeep("hooks", *arguments.split(), "claude")
+    git(repository, "clean", "-fdx")
+
+    assert "The hooks for claude are gone" in turnkeep.text("status")

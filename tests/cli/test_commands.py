@@ -19,6 +19,7 @@ def test_json_has_the_documented_fields(turnkeep, root):
     assert turn.items() >= {"workspace": "main", "ref": None, "prompt": "Draft"}.items()
     assert re.fullmatch(RFC_3339 * 2, turn["started_at"] + turn["ended_at"])
     change = {"path": "a.md", "change": "added", "old_path": None}
+    change |= {"by_git": False, "git_ignored": False, "workspace": None}
     assert turnkeep.json("show", 1) == {**turn, "changes": [change]}
 
     (artifact,) = turnkeep.json("ls")

@@ -28,7 +28,7 @@ def test_ignored_output_that_changed_later_stays_and_is_folded(repo, root, turnk
 
     assert turnkeep.text("undo", 2, "--dry-run").splitlines() == [
         "~ a.txt",
-        "… 1 file that git ignores: dist/",
+        "… 1 file that git ignores: dist/ (1 deleted)",
         "= dist/0.js, dist/1.js, dist/2.js and 2 more stay: ignored by git, and changed later",
     ]
     assert len(turnkeep.text("diff", 2, "--stat").splitlines()) == 3
@@ -209,3 +209,25 @@ def test_an_open_turn_s_work_in_a_worktree_is_captured_before_it_is_undone(repo,
 
     assert repo.undo().workspace == "side"
     assert (root / "side/a.txt").read_text() == "a\n"
+
+
+def test_undo_does_not_empty_a_submodule_that_the_turn_checked_out(repo, root, tmp_path):
+    git(tmp_path, "init", library := tmp_path / "library")
+    commit(library, {"lib.py": "x"})
+    submodule = ("-c", "protocol.file.allow=always", "submodule")
+    git(root, *submodule, "add", library, "vendor")
+    commit(root)
+    git(root, "submodule", "deinit", "--all")
+    with repo.turn():
+        git(root, *submodule, "update", "--init")
+
+    assert (left(repo.undo()), git(root, "status", "--short")) == ({"vendor/lib.py"}, "")
+
+
+def test_ignored_output_is_no_conflict_in_turns_that_have_no_marks(embedded, root):
+    for text in "12":
+        turn_writing(embedded, {f"{text}.txt": text, "dist/a": text})
+    git(root, "init")
+    write(root, {".gitignore": "dist/\n"})
+
+    assert changes(embedded.undo(1)) == {"1.txt": "deleted"}

@@ -15,7 +15,7 @@ from turnkeep.workspaces.git_ignores import GitIgnores
 
 KEPT = [
     *(".github/workflows/ci.yml", ".editorconfig", "src/.eslintrc.json", ".vscode/settings.json"),
-    *(".claude/commands/ship.md", ".cursor/rules/style.mdc", ".coveragerc"),
+    *(".claude/commands/ship.md", ".cursor/rules/style.mdc", ".coveragerc", "src/.gitkeep"),
 ]
 HIDDEN = [
     *(".env", ".env.local", "src/.ENV.production", ".envrc", ".env.example", ".npmrc", ".netrc"),
@@ -23,6 +23,8 @@ HIDDEN = [
     *(".docker/config.json", ".claude/settings.local.json", ".claude/todos/1.json", ".DS_Store"),
     *(".codex/auth.json", ".aider.chat.history.md", ".mypy_cache/x", ".github/key.pem"),
     *(".github/copilot/settings.local.json", "dist/.manifest", ".vscode/debug.log"),
+    *(".api_key", ".password", ".auth.json", ".production.env.local", ".Renviron", ".gitcookies"),
+    *(".oci/config", ".vscode/mcp.json"),
 ]
 
 
@@ -189,3 +191,50 @@ def test_the_same_paths_are_ignored_as_by_git(root):
             for name in ignores.among(at, parts, lambda n, at=at: os.path.isdir(root / at / n))
         }
         assert found == expected
+
+
+@pytest.mark.parametrize("watch", [False, True])
+def test_what_git_once_ignored_stays_hidden_until_git_tracks_it(repo, root, watch):
+    with Ledger(gitignore="hide") as ledger:
+        quest = ledger.quest(root, watch=watch)
+        turn_writing(quest, {".gitignore": ".mine\nsrc/db.yml\n", ".mine": "x", "src/db.yml": "x"})
+        with quest.turn() as turn:
+            git(root, "stash")
+
+        assert list(changes(turn)) == [".gitignore"]
+        assert turn.warnings[0].endswith("until git tracks them: .mine, src/db.yml.")
+        later = turn_writing(quest, {".mine": "y", "src/db.yml": "y"})
+        assert (later.changes, later.warnings) == ([], ())
+        git(root, "add", ".mine")
+        assert list(changes(quest.sync())) == [".mine"]
+    assert list(changes(repo.sync())) == ["src/db.yml"]
+
+
+@pytest.mark.parametrize("command", ["stash", "reset --hard", "restore .turnkeepignore"])
+def test_rules_that_git_takes_out_of_a_tracked_file_hold_until_it_is_edited(repo, root, command):
+    commit(root, {".turnkeepignore": "old\n"})
+    turn_writing(repo, {".turnkeepignore": "old\nprivate\n", "private": "x"})
+    with repo.turn() as turn:
+        git(root, *command.split())
+
+    assert (list(changes(turn)), len(turn.warnings)) == ([".turnkeepignore"], 1)
+    assert changes(turn_writing(repo, {"private": "y"})) == {}
+    write(root, {".turnkeepignore": "old\n\n"})
+    assert "private" in changes(repo.sync())
+
+
+def test_a_rule_whose_removal_is_committed_is_lifted(repo, root):
+    commit(root, {".turnkeepignore": "old\nprivate\n", "private": "x"})
+    repo.sync()
+    commit(root, {".turnkeepignore": "old\n"})
+
+    assert "private" in changes(repo.sync())
+
+
+def test_the_first_shared_file_in_an_agent_s_folder_is_the_turn_s_work(repo, root):
+    turn_writing(repo, {".claude/settings.local.json": "{}"})
+    turn = turn_writing(repo, {".claude/commands/ship.md": "x"})
+
+    assert (changes(turn), turn.warnings) == ({".claude/commands/ship.md": "added"}, ())
+    repo.undo()
+    assert os.listdir(root / ".claude") == ["settings.local.json"]

@@ -252,3 +252,44 @@ def test_the_library_is_not_loaded_while_git_has_done_nothing(repo, root, monkey
 
     turn = turn_writing(repo, {"dist/y": "y", "a.txt": "new"})
     assert authors(turn) == {"a.txt": "turn", "dist/y": "ignored"}
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_edits_that_a_pull_carried_over_are_git_s_and_undo_leaves_them(
+    repo, root, upstream, is_committed
+):
+    text = "".join(f"{number}\n" for number in range(20))
+    commit(upstream, {"a.txt": text})
+    pull(root)
+    commit(upstream, {"a.txt": f"theirs\n{text}"})
+    (commit if is_committed else write)(root, {"a.txt": f"{text}mine\n"})
+    with repo.turn() as turn:
+        pull(root, "--rebase", "--autostash")
+
+    assert authors(turn) == {"a.txt": "git"}
+    assert repo.undo().changes == ()
+    repo.undo(turn.index, paths=["a.txt"])
+    assert (root / "a.txt").read_text() == f"{text}mine\n"
+
+
+@pytest.mark.parametrize("source", ["origin", "a path"])
+def test_a_commit_that_is_made_elsewhere_during_the_turn_and_fetched_is_git_s(
+    repo, root, upstream, source
+):
+    with repo.turn() as turn:
+        commit(upstream, {"a.txt": "theirs"})
+        git(root, "fetch", source if source == "origin" else upstream, "main")
+        git(root, "merge", "FETCH_HEAD")
+
+    assert (authors(turn), repo.get_turn(2).git.commits) == ({"a.txt": "git"}, ())
+
+
+def test_a_tool_s_edit_back_to_the_committed_text_is_the_turn_s(repo, root, hook):
+    write(root, {"a.txt": "edited\n"})
+    hook("UserPromptSubmit", prompt="Take that out")
+    write(root, {"a.txt": "a\n"})
+    git(root, "add", "--all")
+    hook("PostToolUse", tool_name="Edit", tool_input={"file_path": "a.txt"})
+    hook("Stop")
+
+    assert authors(repo.turns()[0]) == {"a.txt": "turn"}

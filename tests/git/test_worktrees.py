@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.files import changes, turn_writing, write
 from tests.support.programs import git
-from tests.support.repositories import commit
+from tests.support.repositories import authors, commit
 from turnkeep import Ledger
 
 
@@ -77,3 +77,78 @@ def test_a_worktree_s_first_capture_shows_what_differs_from_its_commit(repo, roo
 
         assert (changes(found), diff.patch()[1:3]) == ({"src/b.txt": "modified"}, (1, 0))
         assert changes(turn_writing(quest, {"src/same.txt": "new"})) == {"src/same.txt": "modified"}
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_commit_that_is_merged_from_the_turn_s_worktree_is_its_own(repo, root, removed):
+    side = root.with_name("side")
+    with repo.turn() as turn:
+        git(root, "worktree", "add", side)
+        made = commit(side, {"a.txt": "new\n"})
+        git(root, "merge", "side")
+        if removed:
+            git(root, "worktree", "remove", side)
+            git(root, "branch", "--delete", "side")
+
+    assert (authors(turn), repo.get_turn(2).git.commits) == ({"a.txt": "turn"}, (made,))
+    repo.undo()
+    assert (root / "a.txt").read_text() == "a\n"
+
+
+def test_a_worktree_that_is_added_again_at_the_same_path_starts_afresh(repo, root):
+    side = root.with_name("side")
+    with repo.turn():
+        git(root, "worktree", "add", side)
+        write(side, {"src/b.txt": "discarded", "new.txt": "discarded"})
+    git(root, "worktree", "remove", "--force", side)
+    with repo.turn() as turn:
+        git(root, "worktree", "add", "-b", "again", side)
+        write(side, {"a.txt": "edited"})
+
+    assert places(turn) == {("side", "a.txt"): "modified"}
+
+
+def test_the_main_workspace_s_uncommitted_rules_apply_in_a_worktree(repo, root):
+    commit(root, {".turnkeepignore": "old\n"})
+    write(root, {".turnkeepignore": "old\nprivate\n"})
+    with repo.turn() as turn:
+        git(root, "worktree", "add", "../side")
+        write(root.with_name("side"), {"private": "x", "old": "x", "c.txt": "x"})
+
+    assert places(turn) == {("side", "c.txt"): "added"}
+
+
+def test_a_disabled_worktree_is_no_part_of_a_turn(repo, root, turnkeep):
+    with repo.turn() as turn:
+        git(root, "worktree", "add", side := root.with_name("side"))
+        turnkeep("disable", side)
+        write(side, {"diary.txt": "x"})
+
+    assert turn.changes == []
+
+
+def test_two_agents_work_in_a_worktree_goes_to_whoever_named_it(repo, root, hook):
+    def tool_writes(session, file):
+        write(file.parent, {file.name: "x"})
+        hook("PostToolUse", session, tool_name="Write", tool_input={"file_path": str(file)})
+
+    for session in ("one", "two", "idle"):
+        hook("UserPromptSubmit", session, prompt=session)
+    git(root, "worktree", "add", side := root.with_name("side"))
+    for session, name in ("two", "first"), ("two", "second"), ("one", "third"), ("two", "fourth"):
+        tool_writes(session, side / name)
+    for session in ("idle", "one", "two"):
+        hook("Stop", session)
+
+    found = {turn.prompt: sorted(changes(turn)) for turn in repo.turns()[:3]}
+    assert found == {"idle": [], "one": ["third"], "two": ["first", "fourth", "second"]}
+
+
+def test_an_open_turn_keeps_its_work_in_a_worktree_when_another_turn_begins(repo, root, hook):
+    hook("UserPromptSubmit", prompt="One")
+    git(root, "worktree", "add", side := root.with_name("side"))
+    hook("PostToolUse", cwd=str(side))
+    write(side, {"a.txt": "edited"})
+    hook("UserPromptSubmit", "two", prompt="Two")
+
+    assert [places(turn) for turn in repo.turns()[:2]] == [{}, {("side", "a.txt"): "modified"}]

@@ -74,6 +74,7 @@ def test_only_what_was_known_to_be_absent_is_removed(quest, root):
     quest.reconcile()
 
     assert left(quest.restore(1)) == {
+        ".turnkeepignore": "hidden (default rule .*)",
         "locked": "unreadable at that turn",
         "private": "hidden at that turn",
     }

@@ -9,8 +9,8 @@ from tests.support.files import story, turn_writing, write
 from tests.support.programs import git
 from tests.support.repositories import clone, commit
 from turnkeep import Ledger, NotFound
-from turnkeep.agents import disabled
 from turnkeep.service import quests
+from turnkeep.turns import disabled
 
 
 @pytest.fixture
@@ -93,10 +93,11 @@ def test_a_fresh_clone_at_the_old_path_does_not_take_the_history(
     assert found[old] == quest.id != found[root]
 
 
-def test_a_folder_that_is_deleted_and_cloned_again_goes_on(quest, ledger, root, tmp_path):
+def test_a_folder_that_is_deleted_and_cloned_again_goes_on(quest, ledger, root, tmp_path, turnkeep):
     origin = clone(root, tmp_path / "origin")
     shutil.rmtree(root)
     assert ledger.find(clone(origin, root)).id == quest.id
+    turnkeep("init")
     assert ledger.find(root.rename(tmp_path / "moved")).id == quest.id
 
 

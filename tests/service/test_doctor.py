@@ -11,8 +11,9 @@ from tests.support.command import TURNKEEP
 from tests.support.files import turn_writing, write
 from tests.support.programs import git
 from turnkeep import Ledger
-from turnkeep.agents import adapters, disabled, hook_state
+from turnkeep.agents import adapters, hook_state
 from turnkeep.service import hook_setup
+from turnkeep.turns import disabled
 
 CLAUDE = ".claude/settings.local.json"
 
@@ -163,7 +164,7 @@ def test_shared_hooks_are_checked_only_for_agents_that_i_use(embedded, install, 
     monkeypatch.setenv("PATH", str(root))
     install("cursor", shared=True)
     assert problems(embedded) == ["program_gone"]
-    hook_setup.unregister(embedded._caller, ["cursor"])
+    hook_setup.unregister(embedded._caller, ["cursor"], "shared")
     assert problems(embedded) == []
 
 
@@ -193,7 +194,7 @@ def test_a_disabled_or_missing_folder_is_a_problem_only_when_asked_about(embedde
 
 def test_a_full_disk_a_full_quest_and_a_failed_capture_are_found(embedded, turnkeep, root):
     turn_writing(embedded, {"a.md": "x"})
-    with Ledger(min_free_bytes=2**60, max_quest_bytes=1) as ledger:
+    with Ledger(min_free_bytes=2**49, max_quest_bytes=1) as ledger:
         assert problems(ledger) == ["low_disk", "quest_full"]
 
     write(root, {".turnkeepignore": b"\xff\xfe\x00"})
@@ -226,3 +227,12 @@ def test_it_works_outside_any_quest_and_without_a_ledger(embedded, install, turn
     assert found() == ["bad_settings"]
     write(home, {"turnkeep.toml": "database_url = 'sqlite:///turnkeep.toml'"})
     assert found() == ["ledger_unavailable"]
+
+
+def test_user_hooks_need_a_summary_to_find_a_quest_outside_git(embedded, turnkeep, root):
+    turnkeep("hooks", "install", "claude", "--user")
+    (root / "SUMMARY.md").unlink()
+    assert problems(embedded) == ["no_summary"]
+
+    turnkeep("summary", "--refresh")
+    assert problems(embedded) == []

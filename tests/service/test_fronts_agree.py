@@ -205,7 +205,7 @@ class Twin:
         text = re.sub(r'"\d{4}-\d\d-\d\dT[^"]+"', '"TIME"', text.replace(self.root.name, "QUEST"))
         text = re.sub(r'"quests": \[.*?\]|"free_bytes": \d+', '"varies": 0', text)
         text = re.sub(r'"(id|ledger_bytes|stored_bytes)": ("[0-9a-f]{16,}"|\d+)', r'"\1": 0', text)
-        return json.loads(text)
+        return json.loads(re.sub(r'"[0-9a-f]{40}"', '"COMMIT"', text))
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Hooks for every project and for a team, the quests that they make, and `disable`."""
 
 import json
+import shutil
 from functools import partial
 
 import pytest
@@ -9,7 +10,7 @@ from tests.support.files import changes, story, write
 from tests.support.programs import git
 from tests.support.repositories import clone, commit
 from turnkeep import Ledger
-from turnkeep.agents import disabled
+from turnkeep.turns import disabled
 from turnkeep.turns.slot import Slot
 
 USER = ["--user"]
@@ -223,3 +224,27 @@ def test_disabling_ends_the_open_turn_and_enabling_goes_on(embedded, turnkeep, h
     turnkeep("enable", "--quest", "work", cwd="/")
     hook("UserPromptSubmit", prompt="Again")
     assert story(embedded)[1:] == [("external", "success", {"b.md": "added"}), ("agent", None, {})]
+
+
+def test_a_quest_that_hooks_make_leaves_out_the_quests_inside_it(ledger, user_hook, repository):
+    write(repository, {"src/.turnkeepignore": "private", "src/private": "x", "src0/b.py": "x"})
+    ledger.quest(repository / "src")
+    user_hook("UserPromptSubmit", prompt="Go")
+
+    assert [each.path for each in ledger.find(repository).artifacts()] == [".gitignore", "src0"]
+
+
+def test_a_clone_in_the_place_of_a_quest_s_folder_unhides_nothing_until_init(
+    ledger, user_hook, repository, turnkeep, tmp_path
+):
+    commit(repository, {".turnkeepignore": "!.env\n"})
+    quest = ledger.quest(place := tmp_path / "place")
+    shutil.rmtree(place)
+    write(clone(repository, place), {".env": "KEY=1"})
+    turnkeep("status", cwd=place)
+
+    assert "new clone" in user_hook("UserPromptSubmit", cwd=str(place))["systemMessage"]
+    assert ".env" not in [each.path for each in quest.artifacts()]
+    turnkeep("init", cwd=place)
+    assert user_hook("UserPromptSubmit", "two", cwd=str(place)) == {}
+    assert quest.read(".env") == b"KEY=1"

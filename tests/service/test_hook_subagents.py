@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.command import TURNKEEP
-from tests.support.files import story, write
+from tests.support.files import changes, story, write
 from tests.support.programs import git
 from tests.support.repositories import commit
 from turnkeep.turns import claims
@@ -114,6 +114,7 @@ def test_only_the_files_that_no_call_named_or_both_did_are_uncertain(
 ):
     hook("UserPromptSubmit", prompt="One")
     hook("UserPromptSubmit", "two", prompt="Two")
+    tool_writes("a.md")
     tool_writes("both.md")
     tool_writes("both.md", "two")
     tool_writes("b.md", "two")

@@ -12,7 +12,7 @@ import pytest
 from tests.conftest import copy_ledger
 from tests.support.files import changes, turn_writing, unreadable, write
 from turnkeep import Ledger
-from turnkeep.capture import scan
+from turnkeep.capture.visibility import Visibility
 from turnkeep.workspaces import helper_process, mounts, walker, watcher
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has inotify.")
@@ -265,14 +265,14 @@ def test_a_ledger_watches_at_most_max_watched_until_it_closes(tmp_path, home, mi
 @pytest.fixture
 def after_the_drain(monkeypatch):
     """Has an action run once, when the next capture has drained its watch and not yet walked."""
-    actions, rules = [], scan._rules
+    actions, rules = [], Visibility.read_rules
 
     def first_acting(*arguments):
         while actions:
             actions.pop()()
         return rules(*arguments)
 
-    monkeypatch.setattr(scan, "_rules", first_acting)
+    monkeypatch.setattr(Visibility, "read_rules", first_acting)
     return actions.append
 
 

@@ -42,12 +42,17 @@ def install_personal(folder: Path, command: HookCommand, server: Table | None) -
         notes.append(f"The hooks that were in {shared} have moved to {own.name}.")
     notes += _edit_server(editor, folder, server)
     changed = editor.save()
-    notes += [
-        f"Git tracks {file}, and turnkeep's entries in it name paths on this machine. "
-        f"`turnkeep hooks install {agent} --shared` replaces them with portable ones."
-        for file in _personal_files(agent, folder)
-        if _is_tracked(file)
-    ]
+    for file in _personal_files(agent, folder):
+        if _is_tracked(file):
+            notes.append(
+                f"Git tracks {file}, and turnkeep's entries in it name paths on this machine. "
+                f"`turnkeep hooks install {agent} --shared` replaces them with portable ones."
+            )
+        elif git_facts.top_of(folder) and file not in _files_to_hide(agent, folder):
+            notes.append(
+                f"{file} has other settings too, so turnkeep does not hide it from git. Its "
+                "entries there name paths on this machine, so don't commit them."
+            )
     return Edits(changed, notes + _hide_from_git(agent, folder))
 
 
@@ -133,8 +138,17 @@ def _personal_files(agent: str, folder: Path) -> list[Path]:
     return files
 
 
+def _files_to_hide(agent: str, folder: Path) -> list[Path]:
+    """Leave out a file that has other settings, since a pull overwrites what git ignores."""
+    _remove_personal(editor := _project_editor(agent, folder), folder)
+    emptied = {file for file, text in editor.changes().items() if not text}
+    own, shared = project_file(agent, "personal", folder), project_file(agent, "shared", folder)
+    hideable = emptied | ({own} - {shared})
+    return [file for file in _personal_files(agent, folder) if file in hideable]
+
+
 def _hide_from_git(agent: str, folder: Path) -> list[str]:
-    """List exactly the personal files in info/exclude. Return a note if that fails."""
+    """List exactly turnkeep's personal files in info/exclude. Return a note if that fails."""
     folder = installed_hooks.settings_folder(agent, folder)
     if not (checkout := git_facts.checkout_of(folder)):
         return []
@@ -142,7 +156,7 @@ def _hide_from_git(agent: str, folder: Path) -> list[str]:
     inside, names = folder.relative_to(checkout.top), set[str]()
     for place in (folder, *(top / inside for top in checkout.other_tops())):
         with suppress(InvalidInput):
-            names |= {str(file.relative_to(place)) for file in _personal_files(agent, place)}
+            names |= {str(file.relative_to(place)) for file in _files_to_hide(agent, place)}
     names |= set(adapters.get(agent).generated_files if names else ())
     try:
         checkout.exclude(folder, sorted(names), owner=f"turnkeep hooks for {agent}")

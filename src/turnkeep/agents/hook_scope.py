@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from turnkeep.agents import disabled
 from turnkeep.agents.adapters import HookEvent, Level
+from turnkeep.turns import disabled
 
 # `workspaces/summary_file.py` has these names too, but is slow to import.
 _SUMMARIES = ("SUMMARY.md", "SUMMARY.turnkeep.md")
@@ -19,7 +19,7 @@ def folders_of(event: HookEvent) -> list[Path]:
 def may_record(home: Path, level: Level, folders: list[Path]) -> bool:
     if level == "shared" and not home.is_dir():
         return False
-    if level == "user" and not any(map(_may_have_a_quest, folders)):
+    if level == "user" and not any(map(may_have_a_quest, folders)):
         return False
     return not is_disabled(home, folders)
 
@@ -38,7 +38,7 @@ def named_paths(event: HookEvent) -> list[str]:
     return [*real, *targets, os.path.join(os.path.realpath(folder), "")]
 
 
-def _may_have_a_quest(folder: Path) -> bool:
+def may_have_a_quest(folder: Path) -> bool:
     """A repository may be given a quest, and any other quest has a summary at its root."""
     own = Path(os.path.realpath(os.path.expanduser("~")))
     for place in (folder, *folder.parents):

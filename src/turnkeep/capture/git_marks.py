@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
 from stat import S_ISLNK, S_IXUSR
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -11,7 +14,6 @@ from turnkeep.capture.repository import Repository
 from turnkeep.context import Context
 from turnkeep.errors import ContentUnavailable
 from turnkeep.model import tree
-from turnkeep.model.quests import Workspace
 from turnkeep.model.tree import Entry, Transition
 from turnkeep.model.units import MIB
 from turnkeep.workspaces import git_reflog
@@ -24,18 +26,39 @@ if TYPE_CHECKING:
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 # A larger file is not tried with other line endings, which takes all of it in memory.
 _MAX_TEXT_BYTES = 16 * MIB
+# A larger file is not compared line by line, to see whether git merged it.
+_MERGED_BYTES = 4 * MIB
 
 
 def commits_made(repository: Repository, start: Position) -> Commits:
     now = repository.position
     assert now
-    if (commits := git_reflog.between(repository.checkout, start, now)) is not None:
-        return commits
-    made = []
-    if now.commit:
+    logged = git_reflog.between(repository.checkout, start, now)
+    if now.commit and now.commit != start.commit:
         with repository.objects() as objects:
-            made = objects.commits_since(start.commit, now.commit, start.seconds)
-    return Commits(made, made)
+            if logged is None:
+                made = objects.commits_since(start.commit, now.commit, start.seconds)
+                return Commits(made, made)
+            # This reflog lacks those that were made in a worktree, and then merged.
+            local = objects.made_here_since(start.commit, now.commit, start.seconds)
+            merged = [commit for commit in local if commit not in logged.made]
+            return Commits(merged + logged.made, merged + logged.authored)
+    return logged or Commits([], [])
+
+
+def has_checked_out(repository: Repository, file: Path, content: bytes, *, lately: bool) -> bool:
+    """Return whether a file is as HEAD has it. With `lately`, git must have just put it so."""
+    now, previous = repository.position, repository.previous
+    if not (now and previous) or (lately and not _git_has_run(repository, [])):
+        return False
+    path, commits = str(file.relative_to(repository.checkout.top)), Commits([], [])
+    if lately:
+        commits = commits_made(repository, previous)
+    with repository.objects() as objects:
+        head = objects.file(now.commit, path)
+        is_same = bool(head and head.blob in _blob_ids(len(content), BytesIO(content)))
+        return is_same and not _committed_versions(objects, commits.authored, path)
+    return False
 
 
 def git_ignored(repository: Repository, transitions: Iterable[Transition]) -> set[str]:
@@ -72,7 +95,7 @@ def by_git(
     transitions: Sequence[Transition],
 ) -> set[str]:
     """Return the changed paths whose new content came from a commit that the turn did not make."""
-    files = [each for each in map(_without_folders, transitions) if each.before or each.after]
+    files = [each for each in map(without_folders, transitions) if each.before or each.after]
     found: set[str] = set()
     if files and _git_has_run(repository, files):
         with repository.objects() as objects:
@@ -80,23 +103,6 @@ def by_git(
     # A folder is git's if it came or went only with such files.
     own = {at for each in files if each.path not in found for at in tree.ancestors(each.path)}
     return found | {at for path in found for at in tree.ancestors(path)} - own
-
-
-def in_history(
-    ctx: Context, workspace: Workspace, start_commit: str | None, transitions: Iterable[Transition]
-) -> set[str]:
-    """Return the paths where what a turn replaced, a file or its absence, is in HEAD's history."""
-    repository = Repository.around(ctx, workspace)
-    if not (repository and repository.position):
-        return set()
-    with repository.objects() as objects:
-        base = objects.merge_base(start_commit, repository.position.commit)
-        replaced = (_without_folders(each) for each in transitions)
-        pairs = [(e, objects.file(base, repository.prefix + e.path)) for e in replaced]
-        absent = {each.path for each, file in pairs if not (each.before or file)}
-        present = [(each.before, [file]) for each, file in pairs if each.before and file]
-        return absent.union(matching(ctx, present))
-    return set()
 
 
 def matching(
@@ -120,6 +126,18 @@ def matching(
     return found
 
 
+def text_of(ctx: Context, objects: "GitObjects", version: "Entry | GitFile | None") -> bytes | None:
+    """Return a small text file's content with plain newlines, from the ledger or from git."""
+    content = None
+    if isinstance(version, Entry):
+        if version.kind == "file" and version.content == "stored" and version.size <= _MERGED_BYTES:
+            with suppress(ContentUnavailable), ctx.objects.open(version.digest) as stream:
+                content = stream.read()
+    elif version:
+        content = objects.content(version, _MERGED_BYTES)
+    return None if content is None or b"\0" in content else content.replace(b"\r\n", b"\n")
+
+
 class _Sources:
     """The commits that git may have taken files from during a turn."""
 
@@ -136,7 +154,7 @@ class _Sources:
         self._ctx, self._prefix, self._objects = ctx, repository.prefix, objects
         self._start, self._head = start.commit, now.commit
         self._head_is_own = now.commit in commits.made
-        self._authored = {commit: objects.parents(commit) for commit in commits.authored}
+        self._authored = commits.authored
         self._others = [start.commit, *repository.checkout.merging(), *self._stashed(start.stash)]
         self._new_stash = self._stashed(now.stash) if now.stash != start.stash else []
 
@@ -146,7 +164,20 @@ class _Sources:
         new = matching(self._ctx, written)
         # If the file matched before too, then only its line endings or permissions were changed.
         old = [(e.before, [new[e.path]]) for e in changed if e.before and e.path in new]
-        return deleted | (new.keys() - matching(self._ctx, old).keys())
+        carried = {each.path for each in changed if each.path not in new and self._carried(each)}
+        return deleted | carried | (new.keys() - matching(self._ctx, old).keys())
+
+    def _carried(self, change: Transition) -> bool:
+        """Return whether git put the uncommitted edits to a file onto another commit's version."""
+        old, new = (self._file(commit, change.path) for commit in (self._start, self._head))
+        if old == new or self._written(change.path):
+            return False
+        lines = []
+        for version in (old, change.before, new, change.after):
+            if (text := text_of(self._ctx, self._objects, version)) is None:
+                return False
+            lines.append(Counter(text.splitlines()))
+        return lines[0] + lines[3] == lines[1] + lines[2]
 
     def _removed(self, path: str) -> bool:
         was_known = any(self._file(commit, path) for commit in (self._start, *self._new_stash))
@@ -161,13 +192,7 @@ class _Sources:
         return [file for file in files if file and file not in own]
 
     def _written(self, path: str) -> list["GitFile | None"]:
-        """Return the versions of a file that the turn committed. None stands for a deletion."""
-        versions = []
-        for commit, parents in self._authored.items():
-            inherited = [self._file(parent, path) for parent in parents] or [None]
-            if (file := self._file(commit, path)) not in inherited:
-                versions.append(file)
-        return versions
+        return _committed_versions(self._objects, self._authored, self._prefix + path)
 
     def _stashed(self, stash: str | None) -> list[str]:
         """Return a stash's commits: one of tracked files, and perhaps one of untracked files."""
@@ -175,6 +200,18 @@ class _Sources:
 
     def _file(self, commit: str | None, path: str) -> "GitFile | None":
         return self._objects.file(commit, self._prefix + path)
+
+
+def _committed_versions(
+    objects: "GitObjects", commits: Iterable[str], path: str
+) -> list["GitFile | None"]:
+    """Return the versions of a file that these commits wrote. None stands for a deletion."""
+    versions = []
+    for commit in commits:
+        inherited = [objects.file(parent, path) for parent in objects.parents(commit)] or [None]
+        if (file := objects.file(commit, path)) not in inherited:
+            versions.append(file)
+    return versions
 
 
 def _git_has_run(repository: Repository, changed: list[Transition]) -> bool:
@@ -189,7 +226,7 @@ def _git_has_run(repository: Repository, changed: list[Transition]) -> bool:
     return any(map(repository.ignores.is_in_nested_repository, folders))
 
 
-def _without_folders(change: Transition) -> Transition:
+def without_folders(change: Transition) -> Transition:
     before, after = (e if e and e.kind != "folder" else None for e in (change.before, change.after))
     return Transition(change.path, None if change.hidden else before, after)
 

@@ -107,6 +107,12 @@ def of_files(hidden: Mapping[str, Any] | None, besides: Collection[str]) -> dict
     return found
 
 
+def lacking(rules: Iterable[Rule], others: Iterable[Rule]) -> list[Rule]:
+    """Return those of `others` that hide something, and are not among `rules`."""
+    present = {(rule.pattern, rule.hides) for rule in map(_stored, rules)}
+    return [rule for rule in others if rule.hides and (rule.pattern, True) not in present]
+
+
 def is_routine(path: str, reason: str) -> bool:
     """Return whether a hidden path is git's or turnkeep's own, and not worth telling the user."""
     ours = reason in (GENERATED, *(rule.origin for rule in _ALWAYS))

@@ -14,6 +14,7 @@ from turnkeep.model import TurnKind, names, tree
 from turnkeep.model.quests import Workspace
 from turnkeep.model.tree import Mark
 from turnkeep.store.turns import git_values
+from turnkeep.workspaces import git_filter
 from turnkeep.workspaces.git_facts import UNBORN, Position
 
 
@@ -38,7 +39,9 @@ def mark(
     if findings.is_baseline:
         paths[Mark.BASELINE] = {each.path for each in transitions}
     warnings, facts = list(findings.warnings), None
-    if outermost := sorted(path for path in older if tree.parent(path) not in older):
+    holding = {tree.parent(path) for path in older}
+    shown = (path for path in older if path in holding or not git_filter.is_agent_folder(path))
+    if outermost := sorted(path for path in shown if tree.parent(path) not in older):
         warnings.append(f"Kept from now on, but not counted as changes: {names.some(outermost)}.")
     if repository:
         if repository.holds_outputs:
@@ -70,6 +73,8 @@ def _by_git(
     commits = git_marks.commits_made(repository, start)
     transitions = [] if author.kind == "restore" else findings.delta.transitions
     found = git_marks.by_git(ctx, repository, start, commits, transitions)
+    if (now.commit, now.reflog_size) == (start.commit, start.reflog_size):
+        found.difference_update(author.named)  # An edit may well take a file back to HEAD's text.
     return found, git_values(start, now, commits.made)
 
 
@@ -95,4 +100,7 @@ def _revealed(
         if author.kind != "external" and findings.hidden.shows_because_of_git(each, before)
     }
     older = {each.path for each in added if tree.within(each.path, by_git)} if by_git else by_git
-    return [each.path for each in revealed if each.path not in older], older
+    # An agent's folder that held nothing to share is visible now because something new is in it.
+    unused = (known.git or {}).get("unused_agent_folders", ())
+    new = {path for path in older if any(git_filter.is_shared(path, each) for each in unused)}
+    return [each.path for each in revealed if each.path not in older], older - new

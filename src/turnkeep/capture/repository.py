@@ -36,6 +36,8 @@ class Repository:
         self.checkout = checkout
         self.prefix = "".join(f"{part}/" for part in outputs.relative_to(checkout.top).parts)
         self.warnings: list[str] = []
+        self.is_replaced = is_replaced(checkout, stored)
+        stored = {} if self.is_replaced else stored
         self.previous = Position(*stored["position"]) if stored.get("position") else None
         self.position: Position | None = None
         with self.tolerating():
@@ -56,6 +58,9 @@ class Repository:
         self.ignored = _Tracked(self, stored.get("ignored"))
         # Once visible, these stay so. Otherwise deleting the last file in one would hide it.
         self.agent_folders = set(stored.get("agent_folders", ()))
+        self.unused_agent_folders: list[str] = []
+        # These stay hidden, since a lost line of a `.gitignore` must not give a secret away.
+        self.once_ignored: list[str] = stored.get("once_ignored", [])
 
     @classmethod
     def around(
@@ -70,7 +75,7 @@ class Repository:
     def view(self, *, hides_all: bool) -> GitView:
         place = str(self.checkout.top), self.prefix, self._excludes, self._settings[2]
         kept = [*self.hidden.files(), *sorted(self.agent_folders)]
-        return GitView(*place, hides_all, kept, self._outer_digest)
+        return GitView(*place, hides_all, kept, self.once_ignored, self._outer_digest)
 
     @contextmanager
     def objects(self) -> Iterator["GitObjects"]:
@@ -97,7 +102,16 @@ class Repository:
             "hidden": self.hidden.to_json(),
             "ignored": self.ignored.to_json(),
             "agent_folders": sorted(self.agent_folders),
+            "unused_agent_folders": self.unused_agent_folders,
+            "once_ignored": self.once_ignored,
+            "birth": self.checkout.birth(),
         }
+
+
+def is_replaced(checkout: Checkout, stored: Mapping[str, Any] | None) -> bool:
+    """Return whether the worktree of the last walk was removed, and another added in its place."""
+    then = stored.get("birth") if stored else None
+    return bool(then and checkout.birth() not in (None, then))
 
 
 class _Tracked:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -89,6 +89,8 @@ def scan(
     settings = ctx.settings
     limits = (settings.max_file_bytes, settings.max_quest_bytes, settings.max_depth)
     visible = Visibility(ctx, workspace, known)
+    if visible.repository and visible.repository.is_replaced:
+        scope = replace(scope, rehash=True, only=None)  # Its baseline is made anew.
     with scope.files.walking() as walk:
         visible.read_rules(walk, scope.generated)
         fingerprint = sha256(ascii((visible.rules, limits, comparison.TYPES)).encode()).digest()
@@ -180,8 +182,9 @@ def _baseline_commit(
     workspace: Workspace, scope: Scope, known: Known, repository: Repository | None
 ) -> str | None:
     """For a worktree's first capture, take the repository back to its baseline, and return that."""
-    is_first = workspace.name != MAIN and not (workspace.last_capture or known.git or scope.only)
-    if not (is_first and repository and (position := repository.position)):
+    if workspace.name == MAIN or not (repository and (position := repository.position)):
+        return None
+    if (workspace.last_capture or known.git or scope.only) and not repository.is_replaced:
         return None
     if scope.since_creation:
         position = git_reflog.at_creation(repository.checkout, position)
@@ -263,7 +266,8 @@ def _warnings(delta: Delta, unstored: Mapping[str, str], hidden: ignore_rules.Hi
     if newly_hidden := sorted(path for path in outermost if not hidden.is_forgotten(path)):
         warnings.append(
             f"Now hidden, so no longer kept: {names.some(newly_hidden, 50)}. Earlier versions stay "
-            "in the ledger, and `turnkeep forget PATH` erases them."
+            "in the ledger, and `turnkeep forget PATH` erases them. If one goes missing, "
+            "`turnkeep restore TURN PATH` brings it back."
         )
     return warnings
 

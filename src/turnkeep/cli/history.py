@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
@@ -10,7 +11,7 @@ import typer
 from turnkeep.cli import options, output, views
 from turnkeep.cli.options import AsOf, Json, Yes, quest_command
 from turnkeep.errors import NeedsForce
-from turnkeep.model import RACED, Restoration, names, plans, units
+from turnkeep.model import RACED, Change, Restoration, names, plans, units
 from turnkeep.model.diffs import FileDiff
 from turnkeep.model.quests import MAIN
 from turnkeep.service import files, history
@@ -110,8 +111,7 @@ def undo(
 def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], bool]:
     def confirm(plan: Restoration) -> bool:
         lines = [views.change_line(each)[0] for each in plan.changes if not each.git_ignored]
-        ignored = [each.path for each in plan.changes if each.git_ignored]
-        folded = [f"… {plans.ignored_phrase(ignored)}"] if ignored else []
+        folded = _ignored_line([each for each in plan.changes if each.git_ignored])
         left = [_left_line(each) for each in plans.fold_left(plan.left)]
         output.note(plan.title + f", in {plan.workspace}" * (plan.workspace != MAIN) + ":")
         for group in (lines, folded, left):
@@ -126,6 +126,14 @@ def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], boo
         return bool(plan.path_count) and not dry_run and options.agreed(question, yes)
 
     return confirm
+
+
+def _ignored_line(changes: list[Change]) -> list[str]:
+    if not changes:
+        return []
+    counts = Counter(each.change for each in changes)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(counts.items()))
+    return [f"… {plans.ignored_phrase([each.path for each in changes])} ({kinds})"]
 
 
 def _left_line(left: plans.LeftAlone) -> str:

@@ -71,7 +71,7 @@ def remove(
     """Take turnkeep's entries out of agents' settings. Quests and their history stay."""
     level = _level(agent, user, shared, quest or workspace)
     agents = [agent] if agent else hook_setup.AGENTS
-    folder = Path.cwd() if level == "user" else _unregister(agents, quest, workspace)
+    folder = Path.cwd() if level == "user" else _unregister(agents, level, quest, workspace)
     done = _for_each(agents, lambda name: hook_setup.remove(folder, name, level))
     if changed := [str(file) for files, _ in done for file in files]:
         output.line(f"Took turnkeep out of {names.some(changed, len(changed))}.")
@@ -155,11 +155,11 @@ def _install_in_project(caller: Caller, agents: list[str], shared: bool) -> list
     return done
 
 
-def _unregister(agents: list[str], quest: str | None, workspace: str | None) -> Path:
+def _unregister(agents: list[str], level: Level, quest: str | None, workspace: str | None) -> Path:
     """Return the project's folder."""
     try:
         with options.open_quest(quest, workspace) as caller:
-            return hook_setup.unregister(caller, agents)
+            return hook_setup.unregister(caller, agents, level)
     except TurnkeepError:  # The quest may have been removed first, or the ledger be broken.
         if quest or workspace:
             raise

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from turnkeep.agents import disabled
+from turnkeep.agents import hook_scope
 from turnkeep.agents.adapters import Level
 from turnkeep.context import Context
 from turnkeep.model import units
@@ -13,6 +13,7 @@ from turnkeep.model.checkup import Finding
 from turnkeep.model.headlines import capture_trouble
 from turnkeep.model.quests import QuestRow, Workspace
 from turnkeep.store import turns
+from turnkeep.turns import disabled
 from turnkeep.workspaces import git_facts
 
 
@@ -45,6 +46,12 @@ def without_quest(folder: Path, levels: Collection[Level]) -> Iterator[Finding]:
     elif levels:
         text = f"{folder} is in no quest, and user-level hooks make one only in a git repository."
         yield Finding("no_quest", text, fix, "note")
+
+
+def unmarked(folder: Path, levels: Collection[Level]) -> Iterator[Finding]:
+    if {*levels} == {"user"} and not hook_scope.may_have_a_quest(folder):
+        text = f"User-level hooks pass over {folder}, since it has neither git nor a summary."
+        yield Finding("no_summary", text, "Run `turnkeep summary --refresh`.")
 
 
 def captures(ctx: Context, quest: QuestRow, workspace: Workspace) -> Iterator[Finding]:

@@ -197,6 +197,7 @@ def _other_ledger(hooks: InstalledHooks, ledger_home: Path) -> Iterator[Finding]
         return
     text = f"The hooks in {hooks.file} record into the ledger at {named}, not {ledger_home}."
     if command.level == "shared":
+        text = f"Without TURNKEEP_HOME, the hooks in {hooks.file} record into {named}."
         fix = f"Start {command.agent} with TURNKEEP_HOME={shlex.quote(str(ledger_home))}."
         yield Finding("other_ledger", text, fix, "note")
     else:

@@ -4,17 +4,21 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from turnkeep.capture import git_marks
+from turnkeep.capture.repository import Repository
 from turnkeep.context import Context
-from turnkeep.history import restore_steps
-from turnkeep.model import Turn, names
+from turnkeep.history import line_merge, restore_steps
+from turnkeep.model import Turn, names, tree
 from turnkeep.model.quests import Workspace
 from turnkeep.model.tree import Mark, Transition
 from turnkeep.store import turns
 from turnkeep.workspaces import git_facts, git_reflog
 from turnkeep.workspaces.git_facts import Checkout, GitUnreadable, Position
+
+if TYPE_CHECKING:
+    from turnkeep.workspaces.git_objects import GitFile, GitObjects
 
 
 class _Head(NamedTuple):
@@ -40,15 +44,28 @@ def branch_mismatch(ctx: Context, workspace: Workspace, turn: Turn) -> str | Non
 def recoverable_from_git(
     ctx: Context, workspace: Workspace, turn: Turn, done: Sequence[Transition]
 ) -> set[str]:
-    """Return the paths that git changed, and whose earlier version is in HEAD's history too."""
+    """Return the paths that git changed without displacing any work."""
     by_git = [each for each in done if Mark.BY_GIT in each.marks]
     if not (by_git and (head := _head(ctx, workspace))):
         return set()
     start = turn.git.start_commit if turn.git else None
     if turn.workspace != workspace.name:  # The turn's git facts are about its own workspace.
         start = git_reflog.at_creation(head.checkout, head.position).commit
-    found = git_marks.in_history(ctx, workspace, start, by_git)
-    return restore_steps.separable(done, found)
+    if repository := Repository.around(ctx, workspace):
+        with repository.objects() as objects:
+            base = objects.merge_base(start, head.position.commit)
+            changes = map(git_marks.without_folders, by_git)
+            pairs = [(each, objects.file(base, repository.prefix + each.path)) for each in changes]
+            return restore_steps.separable(done, _lost_nothing(ctx, repository, objects, pairs))
+    return set()
+
+
+def ignored_now(ctx: Context, workspace: Workspace, changes: Sequence[Transition]) -> set[str]:
+    """Ask git afresh, for turns that were recorded before their changes were given marks."""
+    repository = Repository.around(ctx, workspace) if changes else None
+    if repository and repository.holds_outputs:
+        return git_marks.git_ignored(repository, changes)
+    return set()
 
 
 def switch_advice(
@@ -65,6 +82,35 @@ def switch_advice(
             f"Turn {turn.index} switched away from the branch {shown}. This brings back its files "
             f"as uncommitted changes. `git switch {shlex.quote(shown)}` returns to it instead."
         )
+
+
+def _lost_nothing(
+    ctx: Context,
+    repository: Repository,
+    objects: "GitObjects",
+    pairs: Sequence[tuple[Transition, "GitFile | None"]],
+) -> set[str]:
+    """Each change comes with its file in the last commit that HEAD's history shares with then."""
+    replaced = [(each.before, [file]) for each, file in pairs if each.before and file]
+    found = set(git_marks.matching(ctx, replaced))
+    is_sparse = repository.checkout.is_sparse()
+    for (path, before, after, *_), file in pairs:
+        if not before:  # Nobody deleted a file that had just not been checked out.
+            folder = repository.prefix + tree.join(tree.parent(path), "")
+            if not file or is_sparse or repository.ignores.is_in_nested_repository(folder):
+                found.add(path)
+        elif path not in found:
+            texts = (git_marks.text_of(ctx, objects, each) for each in (file, before, after))
+            if _has_the_edits(*texts):
+                found.add(path)
+    return found
+
+
+def _has_the_edits(base: bytes | None, edited: bytes | None, now: bytes | None) -> bool:
+    """Return whether edits are still in a file, as after a rebase, or a stash and its pop."""
+    if base is None or edited is None or now is None or now == base:
+        return False
+    return line_merge.merge(base, now, edited) == (now, [])
 
 
 def _head(ctx: Context, workspace: Workspace) -> _Head | None:

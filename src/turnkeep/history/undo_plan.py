@@ -46,12 +46,14 @@ def to_undo(ctx: Context, workspace: Workspace, index: int, asked: UndoRequest) 
         elsewhere = list(_elsewhere(tx, workspace, index))
     chosen = restore_steps.part_of_turn(done, asked.paths) if asked.paths else done
     in_git = git_checks.recoverable_from_git(ctx, workspace, turn, chosen)
+    in_git.difference_update(each.path for each in _files(chosen) if each.path in asked.paths)
     undone = [each for each in chosen if each.path not in in_git]
     moves, conflicts = restore_steps.reversal(undone, later)
 
     left = {each.path: BROUGHT_BY_GIT for each in _files(chosen) if each.path in in_git}
     left |= _older_among(conflicts, undone, later)
-    left |= {} if asked.force else _ignored_among(conflicts, [*undone, *later], asked.paths)
+    if not asked.force:
+        left |= _ignored_among(ctx, workspace, {*conflicts} - {*asked.paths}, [*undone, *later])
     contested = _versions([path for path in conflicts if path not in left], undone, moves)
     outcomes = dict(file_merge.merge_each(ctx, contested)) if asked.merge else {}
     merges = {path: each for path, each in outcomes.items() if isinstance(each, Merge)}
@@ -123,11 +125,14 @@ def _older_among(
 
 
 def _ignored_among(
-    conflicts: Iterable[str], changes: Iterable[Transition], named: Collection[str]
+    ctx: Context, workspace: Workspace, conflicts: set[str], changes: Iterable[Transition]
 ) -> dict[str, str]:
-    """Return the conflicts that are only in what git ignores, unless the user named the path."""
-    ignored = {each.path for each in changes if Mark.GIT_IGNORED in each.marks}.difference(named)
-    return {path: IGNORED_AND_CHANGED for path in conflicts if path in ignored}
+    """Return the conflicts that are only in what git ignores."""
+    contested = [each for each in changes if each.path in conflicts]
+    ignored = {each.path for each in contested if Mark.GIT_IGNORED in each.marks}
+    unmarked = [each for each in contested if each.path not in ignored]
+    ignored |= git_checks.ignored_now(ctx, workspace, unmarked)
+    return dict.fromkeys(sorted(ignored), IGNORED_AND_CHANGED)
 
 
 def _versions(paths: list[str], done: list[Transition], moves: list[Transition]) -> list[Versions]:

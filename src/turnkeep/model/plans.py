@@ -6,7 +6,7 @@ from typing import NamedTuple
 from turnkeep.model import Gap, names, units
 
 IGNORED_AND_CHANGED = "ignored by git, and changed later"
-BROUGHT_BY_GIT = "brought by git, whose history has the earlier version"
+BROUGHT_BY_GIT = "brought by git, and no work was lost (--path FILE takes one back)"
 HIDDEN = "hidden"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from turnkeep.context import Context
 from turnkeep.model import names
 from turnkeep.model.quests import Workspace
-from turnkeep.quests import creation, notes
+from turnkeep.quests import creation, identity, notes, relocation
 from turnkeep.quests.relocation import Sighting
 from turnkeep.store import quests, workspaces
 from turnkeep.workspaces import git_facts
@@ -46,6 +46,20 @@ def for_copy(ctx: Context, copy: Sighting) -> Workspace | None:
         return None
     automatic = bool(copy.quest.automatic) or not copy.is_proven
     return _make(ctx, copy.new, original.outputs, announce, automatic=automatic)
+
+
+def distrust_fresh_clone(ctx: Context, quest_id: str) -> None:
+    """Treat a clone that has taken the place of a quest's folder like any other clone."""
+    quest = ctx.db.query(quests.get, quest_id)
+    if root := relocation.fresh_clone(ctx, quest):
+        with ctx.db.write() as tx:
+            quests.update(tx, quest_id, automatic=True)
+        identity.write(ctx.id, root, quest_id)
+        notice = (
+            f"{names.display(str(root))} is a new clone, and turnkeep goes on with the quest "
+            f"{quest.name} in it. What git ignores is hidden until you run `turnkeep init` there."
+        )
+        notes.post_notice(ctx.settings.home, quest_id, notice)
 
 
 def _make(

@@ -123,9 +123,12 @@ def create(ctx: Context, wanted: QuestRequest) -> tuple[Workspace, bool]:
 
 def vouch_for(ctx: Context, quest_id: str) -> None:
     """Make a quest that hooks made like one that the user made."""
-    if ctx.db.query(quests.get, quest_id).automatic:
+    quest = ctx.db.query(quests.get, quest_id)
+    if quest.automatic:
         with ctx.db.write() as tx:
             quests.update(tx, quest_id, automatic=None)
+    if root := relocation.fresh_clone(ctx, quest):
+        identity.write(ctx.id, root, quest_id)
 
 
 def _make_root(

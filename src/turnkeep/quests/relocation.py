@@ -15,7 +15,7 @@ from turnkeep.quests import identity
 from turnkeep.quests.identity import Identity, IdentityFile
 from turnkeep.store import quests, workspaces
 from turnkeep.summary import refresher
-from turnkeep.workspaces import git_commands, git_facts
+from turnkeep.workspaces import git_commands, git_facts, git_reflog
 from turnkeep.workspaces.summary_file import FALLBACK_NAME, NAME, Marked, SummaryFile
 
 
@@ -49,6 +49,17 @@ def at(ctx: Context, place: Path) -> Sighting | None:
     if file and (found := file.read()):
         return _by_identity(ctx, file, found)
     return _by_summary(ctx, place)
+
+
+def fresh_clone(ctx: Context, quest: QuestRow) -> Path | None:
+    """Return the quest's root if a clone has taken its place, and nobody has accepted that yet."""
+    root = refresher.local_root(ctx, quest)
+    file = IdentityFile.of(ctx.id, root) if root else None
+    if file and not file.read() and (checkout := git_facts.checkout_at(file.top)):
+        cloned_at = git_reflog.cloned_at(checkout)
+        if cloned_at and cloned_at >= int(quest.created_at.timestamp()):
+            return root
+    return None
 
 
 def _root_of(ctx: Context, workspace: Workspace) -> Path:

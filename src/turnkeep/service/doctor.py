@@ -117,6 +117,7 @@ def _in_workspace(
         known = ctx.db.query(agent_state.hooks_of, workspace.id)
         of_hooks, installed = report.check_hooks(folder, known)
         found += of_hooks if of_hooks or installed else [folder_checks.without_hooks(folder)]
+        found += folder_checks.unmarked(folder, {each.command.level for each in installed})
         found += hook_checks.servers_of_other_quests(folder, quest.name)
     return [replace(each, quest=quest.name) for each in found]
 

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from turnkeep.agents import disabled
 from turnkeep.agents.hook_call import Call
 from turnkeep.agents.hook_scope import is_disabled
 from turnkeep.context import Context
@@ -12,6 +11,7 @@ from turnkeep.model.quests import Workspace
 from turnkeep.quests import automatic, lookup, relocation
 from turnkeep.service import moves
 from turnkeep.store import quests
+from turnkeep.turns import disabled
 from turnkeep.workspaces import git_facts
 
 
@@ -23,6 +23,8 @@ def find(ctx: Context, call: Call) -> Workspace | None:
     if call.event.kind in ("session_start", "begin"):
         if found and call.level == "user" and _is_nested_repository(ctx, found, call.folders[-1]):
             found = _for_repository(ctx, call.folders[-1]) or found
+        if found and call.level != "personal":
+            automatic.distrust_fresh_clone(ctx, found.quest_id)
         found = found or _make(ctx, call)
     # A folder that has just been noticed as moved or copied may have been disabled with that.
     if is_disabled(ctx.settings.home, call.folders):

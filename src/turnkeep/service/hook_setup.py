@@ -1,6 +1,7 @@
 """Installing turnkeep's hooks in agents' settings, and removing them."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,7 +9,9 @@ from turnkeep import extras, home, settings
 from turnkeep.agents import adapters, user_installs
 from turnkeep.agents.adapters import Level as Level
 from turnkeep.agents.hook_command import HookCommand
+from turnkeep.agents.installed_hooks import level_in, project_file
 from turnkeep.errors import InvalidInput, NotFound
+from turnkeep.quests import creation
 from turnkeep.service.caller import Caller, requires
 from turnkeep.store import agent_state
 
@@ -52,6 +55,7 @@ def install(caller: Caller, agent: str, *, shared: bool = False) -> Installed:
             "Use `turnkeep run` or `turnkeep chat`."
         )
     folder = Path(workspace.path)
+    creation.vouch_for(caller.ctx, caller.quest_id)
     if shared:
         edits = hook_installer.install_shared(folder, agent)
     else:
@@ -73,12 +77,16 @@ def install_for_user(agent: str) -> Installed:
 
 
 @requires("write")
-def unregister(caller: Caller, agents: list[str]) -> Path:
-    """Forget that the hooks are installed, and return the folder to call `remove` on."""
-    with caller.ctx.db.write() as tx:
-        for agent in agents:
-            agent_state.remove_hooks(tx, caller.workspace_id, agent)
-    return Path(caller.workspace().path)
+def unregister(caller: Caller, agents: list[str], level: Level) -> Path:
+    """Forget the agents that will have no hooks here, and return the folder to call `remove` on."""
+    folder = Path(caller.workspace().path)
+    other: Level = "personal" if level == "shared" else "shared"
+    for agent in agents:
+        with suppress(InvalidInput):  # `remove` reports a broken file.
+            if level_in(project_file(agent, other, folder), agent) != other:
+                with caller.ctx.db.write() as tx:
+                    agent_state.remove_hooks(tx, caller.workspace_id, agent)
+    return folder
 
 
 def remove(folder: Path, agent: str, level: Level) -> tuple[list[Path], list[str]]:

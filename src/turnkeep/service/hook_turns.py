@@ -183,9 +183,11 @@ def _on_stop_without_prompt(ctx: Context, workspace: Workspace, ending: Ending, 
         return
     work = (event.ref, event.conversation, event.last_message, call.queue.last_stray_work())
     ref = f"{event.agent}:{hashlib.sha256(ascii(work).encode()).hexdigest()[:32]}"
+    request = _request(call, "(continued)", ref)
     if not hook_subagents.started(call):
-        reconcile(Caller(ctx).at(workspace), TurnRequest("agent", "(continued)", ref), ending)
-    elif turn := _begin_late(ctx, workspace, _request(call, "(continued)", ref)):
+        finished = TurnRequest("agent", request.prompt, ref, request.metadata)
+        reconcile(Caller(ctx).at(workspace), finished, ending)
+    elif turn := _begin_late(ctx, workspace, request):
         _checkpoint(ctx, hook_subagents.keep_open(ctx, call, turn, ending))
 
 

@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-from turnkeep.agents import disabled
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput
 from turnkeep.locks import file_lock
@@ -13,6 +12,7 @@ from turnkeep.quests import locations, notes, relocation
 from turnkeep.quests.identity import Identity, IdentityFile
 from turnkeep.quests.relocation import Sighting
 from turnkeep.store import quests, workspaces
+from turnkeep.turns import disabled
 
 log = logging.getLogger("turnkeep")
 
@@ -62,5 +62,6 @@ def _keep_identity(ctx: Context, folder: Path) -> None:
         quest = quests.get(tx, holder.quest_id) if holder else None
     if quest and quest.root and folder.is_relative_to(quest.root):
         file = IdentityFile.of(ctx.id, Path(quest.root))
-        if file and file.read() != Identity(quest.id, is_original=True):
+        is_missing = file and file.read() != Identity(quest.id, is_original=True)
+        if file and is_missing and not relocation.fresh_clone(ctx, quest):
             file.write(quest.id)

@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from turnkeep import home
-from turnkeep.agents import disabled
 from turnkeep.errors import InvalidInput
 from turnkeep.model import Outcome, Recording
 from turnkeep.quests.locations import Folder, absolute
 from turnkeep.service.caller import Caller, requires
 from turnkeep.store import turns, workspaces
-from turnkeep.turns import lifecycle, recovery
+from turnkeep.turns import disabled, lifecycle, recovery
 from turnkeep.turns.open_turn import Ending, OpenTurn
 from turnkeep.turns.slot import Slot
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from turnkeep.context import Context
-from turnkeep.doctor import hook_checks
+from turnkeep.doctor import folder_checks, hook_checks
 from turnkeep.errors import NotFound
 from turnkeep.history import reader
 from turnkeep.model import Hook, QuestOverview, Status, names
@@ -91,12 +91,17 @@ def _status(ctx: Context, quest_id: str, workspace_id: int) -> Status:
         unattended, hooked = _lacks_worker(tx, quest_id), agent_state.hooks_of(tx, workspace_id)
     here, branches = now.workspaces[workspace_id], refresher.heading_for(ctx, now, "")
     target = _target(ctx, now.quest)
-    attention, notes = needs_attention(now), []
+    attention, notes = needs_attention(now), list[str]()
     attention += failed + _hook_troubles(ctx, here.workspace, hooked)
     if unattended:
         attention.append(_NO_WORKER)
     if now.quest.summary_error:
         attention.append(now.quest.summary_error)
+    if here.workspace.host == ctx.host:
+        opted_out = folder_checks.opted_out(ctx.settings.home, Path(here.workspace.path))
+        notes += (each.text for each in opted_out)
+    if now.quest.automatic:
+        notes.append("Hooks made this quest, so it hides what git ignores until `turnkeep init`.")
     if target and target.note:
         notes.append(f"The live summary is {target.path.name}, because {target.note}.")
     if target and not target.path.parent.is_dir():

@@ -64,6 +64,14 @@ def rooted_and_active(tx: Tx, host: str, since: datetime, until: datetime) -> li
     return list(tx.execute(query.where(quests.c.active_at.between(since, until))).scalars())
 
 
+def under(tx: Tx, host: str, folder: str) -> list[tuple[str, str]]:
+    """Return the name and root of each quest whose root is below a folder."""
+    # Paths are compared as bytes, and "0" is the byte after "/".
+    is_below = (quests.c.root > f"{folder}/") & (quests.c.root < f"{folder}0")
+    query = sa.select(quests.c.name, quests.c.root).where(quests.c.host == host, is_below)
+    return [(name, root) for name, root in tx.execute(query.order_by(quests.c.root))]
+
+
 def last_seqs(tx: Tx, quest_ids: Collection[str]) -> dict[str, int]:
     query = sa.select(quests.c.id, quests.c.last_seq)
     return {

@@ -205,7 +205,7 @@ def _key(quest_id: str, index: int) -> tuple[sa.ColumnElement[bool], ...]:
 
 def _git(stored: dict[str, Any]) -> TurnGit:
     start, end = stored["start"] or (None, None), stored["end"]
-    commits = (*stored["commits"], *stored.get("in_worktrees", ()))
+    commits = tuple(dict.fromkeys((*stored["commits"], *stored.get("in_worktrees", ()))))
     branch = (end or start)[0]
     return TurnGit(branch and names.escape(branch), start[1], end and end[1], commits)
 

@@ -141,7 +141,7 @@ def _turn(state: QuestState, turn: Turn, heading: Heading) -> str:
         line += f" and {more:,} more" if more else ""
     for label, text in (("Error", _cause(turn)), ("Prompt", turn.prompt), ("Reply", turn.message)):
         if text and not heading.snapshot:
-            line += f". {label}: {_text(state, text, 100)}"
+            line = f"{line.removesuffix('.')}. {label}: {_text(state, text, 100)}"
     return line
 
 

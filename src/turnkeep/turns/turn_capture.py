@@ -71,7 +71,8 @@ def _attempt(
         author, named_by_others = _authors(ctx, tx, workspace, attribution)
     if named_by_others and scope.only is None and workspace.last_capture and not others_served:
         for other, paths in named_by_others.items():
-            _attempt(slot, Attribution(other, "during"), replace(scope, only=paths))
+            theirs = Attribution(other, "during", is_elsewhere=attribution.is_elsewhere)
+            _attempt(slot, theirs, replace(scope, only=paths), others_served=True)
         return _attempt(slot, attribution, scope, others_served=True)
     with ctx.objects.writer() as writer:
         try:
@@ -114,7 +115,7 @@ def _authors(
     named = overlap.named_paths(ctx.settings.home, workspace, pending)
     start = Position(*origin.start) if origin.start and not is_away else None
     author = Author(origin.kind, start, named.pop(index, ()))
-    return author, {other: paths for other, paths in named.items() if paths and not is_away}
+    return author, {other: paths for other, paths in named.items() if paths}
 
 
 def _record_failure(slot: Slot, attribution: Attribution, reason: str) -> None:

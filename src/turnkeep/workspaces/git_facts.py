@@ -85,6 +85,16 @@ class Checkout:
         heads = (_text(self.git_dir / name) for name in ("MERGE_HEAD", "REBASE_HEAD"))
         return _COMMIT.findall("\n".join(heads))
 
+    def fetched(self) -> list[str]:
+        """Return the commits that the last fetch or pull here brought."""
+        return _COMMIT.findall(_text(self.git_dir / "FETCH_HEAD"))
+
+    def birth(self) -> int | None:
+        """Return when a linked worktree was added, in nanoseconds."""
+        with suppress(OSError):
+            return (self.git_dir / "commondir").stat().st_mtime_ns
+        return None
+
     def index_entries(self) -> int:
         """Return the number of entries in the index, from its header."""
         return int.from_bytes(os.fsencode(read_text(self.git_dir / "index", 8, 4)))

@@ -11,7 +11,10 @@ from turnkeep.workspaces import walker
 from turnkeep.workspaces.git_ignores import GitIgnores
 
 IGNORED = "git ignores it"
+ONCE_IGNORED = "git ignored it before, and does not track it"
 PRIVATE = "it may be private, and git does not track it"
+UNUSED = "it holds only an agent's own state"
+REASONS = (IGNORED, ONCE_IGNORED, PRIVATE, UNUSED)
 
 _AGENT_FOLDER = (
     r"\.(?:agents|amp|claude|cline|codex|continue|copilot|crush|cursor|gemini|goose|kiro|opencode"
@@ -25,7 +28,9 @@ _SHARED = (
 # Each of these often holds a token, unless it was made to be committed.
 _PERSONAL = (
     r"\.(?:env[^/]*|mcp\.json|claude\.json[^/]*|aider[^/]*|yarnrc[^/]*|config|local|bundle|m2|gem"
-    r"|composer)"
+    r"|composer|oci|terraform\.d|rclone\.conf|msmtprc|muttrc|fetchmailrc|pg_service\.conf"
+    r"|(?:vscode|github)/(?:mcp|sftp)\.json"
+    r"|[^/]*(?:keys?|passw(?:or)?ds?|auth|credentials?|cookies|env|environ)(?:[._-][^/]*)?)"
 )
 _PRIVATE_PATH = re.compile(
     rf"(?:^|/)(?:{_PERSONAL}(?:/|$)|{_AGENT_FOLDER}/(?!{_SHARED}(?:/|$)))|/settings\.local\.json$",
@@ -45,6 +50,8 @@ class GitView(NamedTuple):
     hides_all: bool
     # The paths to keep all the same, mostly because git tracks them.
     kept: list[str]
+    # The paths to hide though git no longer ignores them.
+    once_ignored: list[str]
     # A hash of the ignore files above the outputs, so that a watcher notices their changes too.
     outer_digest: str
 
@@ -63,6 +70,11 @@ def is_agent_folder(path: str) -> bool:
     return "/." in "/" + path and bool(re.fullmatch(_AGENT_FOLDER, path.rpartition("/")[2]))
 
 
+def is_shared(path: str, agent_folder: str) -> bool:
+    """Return whether `path` is among what a team shares in that folder of an agent's."""
+    return bool(re.match(rf"{re.escape(agent_folder)}/{_SHARED}(?:/|$)", path))
+
+
 class GitFilter:
     """Folders are relative to the outputs, and are given as "" or with a slash at the end."""
 
@@ -70,6 +82,7 @@ class GitFilter:
         self._view = view
         self._ignores = GitIgnores(view.top, view.excludes, view.ignore_case, read)
         self._digest = sha256(ascii(view[2:]).encode()).hexdigest()
+        self._once_ignored = set(view.once_ignored)
         self._kept: set[str] = set()
         for path in view.kept:
             while path and path not in self._kept:
@@ -102,8 +115,10 @@ class GitFilter:
         if "/." not in "/" + folder:
             has_any = "/." in "/" + "/".join(names)
             dotted = [name for name in names if name[0] == "."] if has_any else []
-        found = {name: PRIVATE for name in dotted if self._is_private(folder + name)}
+        found = {name: reason for name in dotted if (reason := self._why_private(folder + name))}
         if suspects := names if self._view.hides_all else dotted:
+            if self._once_ignored:
+                found |= {n: ONCE_IGNORED for n in suspects if folder + n in self._once_ignored}
             found |= dict.fromkeys(self._ignores.among(inside, suspects, is_folder), IGNORED)
         return {
             name: reason
@@ -111,13 +126,15 @@ class GitFilter:
             if name not in wanted and folder + name not in self._kept
         }
 
-    def _is_private(self, path: str) -> bool:
+    def _why_private(self, path: str) -> str | None:
         if not is_agent_folder(path):
-            return bool(_PRIVATE_PATH.search(path))
+            return PRIVATE if _PRIVATE_PATH.search(path) else None
         # An agent's folder that has nothing to keep would show as an empty one.
         inside = f"{self._view.prefix}{path}/"
         with suppress(OSError):
             names = os.listdir(f"{self._view.top}/{inside}")
-            shared = [name for name in names if re.fullmatch(_SHARED, name)]
-            return self._ignores.among(inside, shared, lambda name: "." not in name) == {*shared}
-        return True
+            if not (shared := [name for name in names if re.fullmatch(_SHARED, name)]):
+                return UNUSED
+            if self._ignores.among(inside, shared, lambda name: "." not in name) != {*shared}:
+                return None
+        return PRIVATE

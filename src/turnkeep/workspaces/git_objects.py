@@ -55,6 +55,7 @@ class GitObjects:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._repositories: dict[Path, pygit2.Repository] = {}
+        self._parents: dict[str, list[str]] = {}
         self._indexes: dict[Path, _Index] = {}
         self._trees: dict[tuple[str, str], pygit2.Tree | None] = {}
 
@@ -86,7 +87,9 @@ class GitObjects:
         return None
 
     def parents(self, commit: str) -> list[str]:
-        return list(map(str, self._own[commit].peel(pygit2.Commit).parent_ids))
+        if commit not in self._parents:
+            self._parents[commit] = list(map(str, self._own[commit].peel(pygit2.Commit).parent_ids))
+        return self._parents[commit]
 
     def merge_base(self, one: str | None, other: str | None) -> str | None:
         base = self._own.merge_base(one, other) if one and other else None
@@ -100,6 +103,31 @@ class GitObjects:
             history.hide(start)
         recent = takewhile(lambda commit: commit.commit_time >= int(seconds), history)
         return [str(commit.id) for commit in recent][::-1]
+
+    def made_here_since(self, start: str | None, end: str, seconds: float) -> list[str]:
+        """List the commits after `start` up to `end` that were written after a time, not fetched.
+
+        A commit's own time has whole seconds, so the time of its file decides.
+        """
+        history = self._own.walk(end)
+        if start:
+            history.hide(start)
+        recent = takewhile(lambda commit: commit.commit_time >= int(seconds), history)
+        new = [str(each.id) for each in recent if self._written_at(str(each.id)) >= seconds]
+        if not new:
+            return new
+        remote = (name for name in self._own.references if name.startswith("refs/remotes/"))
+        local = self._own.walk(end)
+        for tip in (*filter(None, [start]), *self._checkout.fetched(), *remote):
+            with suppress(*_ERRORS):
+                local.hide(self._own.revparse_single(tip).id)
+        unfetched = {str(commit.id) for commit in local}
+        return [commit for commit in reversed(new) if commit in unfetched]
+
+    def _written_at(self, commit: str) -> float:
+        with suppress(OSError):
+            return (self._checkout.common_dir / "objects" / commit[:2] / commit[2:]).stat().st_mtime
+        return 0
 
     def tracked(self, paths: Iterable[str]) -> dict[str, list[str]]:
         """Map each path to the tracked files at or under it, in whichever repository holds it."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from turnkeep.workspaces.git_facts import Checkout, Position, read_text
 
 _LINE = re.compile(r"(?m)^([0-9a-f]{40}) ([0-9a-f]{40}) [^\t\n]*\t?(.*)$")
+_CLONE = re.compile(r"[^\t\n]* (\d+) [-+]\d{4}\tclone: ")
 _NO_COMMIT = "0" * 40
 # These actions move HEAD to content that exists already, or that git combines from such content.
 _BY_GIT = re.compile(r"(?i)$|(?:branch|checkout|clone|initial pull|merge|pull|rebase|reset)\b")
@@ -37,6 +38,12 @@ def between(checkout: Checkout, start: Position, end: Position) -> Commits | Non
             commits.made.append(new)
             commits.authored.extend([new] if is_authored else [])
     return commits
+
+
+def cloned_at(checkout: Checkout) -> int | None:
+    """Return when the repository was cloned, in seconds since 1970, or None if it was not."""
+    cloned = _CLONE.match(read_text(checkout.reflog, 0, 4096))
+    return int(cloned[1]) if cloned else None
 
 
 def at_creation(checkout: Checkout, now: Position) -> Position:
