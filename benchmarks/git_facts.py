@@ -16,7 +16,7 @@ from benchmarks.measuring import Figure, timed
 from benchmarks.turn_end import turn_end
 from turnkeep import Ledger
 
-ROUNDS = 31
+ROUNDS = 41
 IGNORED = [f"*.{suffix}" for suffix in ("o", "so", "py[cod]", "log", "tmp", "egg-info", "class")]
 IGNORED += [f"{stem}-{number}/" for stem in ("build", "out", ".state") for number in range(50)]
 TURNKEEP = Path(sys.executable).with_name("turnkeep")

@@ -69,7 +69,7 @@ def _attempt(
         entries.discard_staged(tx, workspace.id, workspace.last_capture)
         known = visibility.read_known(ctx, tx, workspace)
         author, named_by_others = _authors(ctx, tx, workspace, attribution)
-    if named_by_others and scope.only is None and workspace.last_capture and not others_served:
+    if named_by_others and scope.only is None and workspace.fingerprint and not others_served:
         for other, paths in named_by_others.items():
             theirs = Attribution(other, "during", is_elsewhere=attribution.is_elsewhere)
             _attempt(slot, theirs, replace(scope, only=paths), others_served=True)

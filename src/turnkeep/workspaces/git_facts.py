@@ -118,9 +118,11 @@ class Checkout:
         return [top for top in (*main, *linked) if top != self.top]
 
     def tracks(self, file: Path) -> bool:
+        """Ask git, but only once until HEAD moves or the number of tracked files changes."""
+        if not (index := stamp(self.git_dir / "index")):
+            return False
         try:
-            index = (self.git_dir / "index").stat()
-            return _tracks(file, (index.st_ino, index.st_size, index.st_ctime_ns))
+            return _tracks(file, (self.index_entries(), stamp(self.reflog) or index))
         except (OSError, TurnkeepError):
             return False  # Without a working git, the file can't get in git's way.
 
