@@ -137,7 +137,8 @@ def _turn(state: QuestState, turn: Turn, heading: Heading) -> str:
     own_counts, paths, *_ = overview(turn)
     if paths:
         more = sum(own_counts.values()) - len(paths)
-        line += f". Files: {', '.join(markdown_text.path(path, 60) for path in paths)}"
+        distinct = dict.fromkeys(paths)  # A turn may change one path in several worktrees.
+        line += f". Files: {', '.join(markdown_text.path(path, 60) for path in distinct)}"
         line += f" and {more:,} more" if more else ""
     for label, text in (("Error", _cause(turn)), ("Prompt", turn.prompt), ("Reply", turn.message)):
         if text and not heading.snapshot:
