@@ -54,12 +54,18 @@ class Server:
         return f"postgresql://turnkeep@/{database}?host={self._folder}"
 
 
+def _quickest_folder():
+    """Each test copies a database's hundreds of files, which is far quicker in memory."""
+    has_room = os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > 4 * 2**30
+    return "/dev/shm" if has_room else "/tmp"
+
+
 @contextmanager
 def server():
     found = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default="")
     if not found:
         missing("Install PostgreSQL (apt install postgresql, or brew install postgresql).")
-    with tempfile.TemporaryDirectory(prefix="turnkeep-pg-", dir="/tmp") as folder:
+    with tempfile.TemporaryDirectory(prefix="turnkeep-pg-", dir=_quickest_folder()) as folder:
         if os.geteuid() == 0:
             shutil.chown(folder, "nobody")
         running = Server(Path(folder), Path(found).resolve().parent)
