@@ -5,6 +5,7 @@ done. DBOS stores the names of the application, its version, the workflows and t
 changing any of them would strand the work that an earlier release queued.
 """
 
+import logging
 import sys
 from collections.abc import Callable, Collection, Mapping
 from datetime import UTC, datetime, timedelta
@@ -61,7 +62,12 @@ class DbosQueue:
     def close(self, *, wait_for_runs: bool) -> None:
         """Stop DBOS. Waiting takes at least a second, even if no run is in progress."""
         seconds = sys.maxsize if wait_for_runs else 0
-        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
+        log = logging.getLogger("dbos")
+        log.addFilter(_is_not_a_late_start)
+        try:
+            DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
+        finally:
+            log.removeFilter(_is_not_a_late_start)
 
     def set_schedules(self, wanted: Mapping[str, tuple[str, str]]) -> None:
         """Make only these schedules fire. Each id maps to a cron expression and a time zone."""
@@ -102,3 +108,8 @@ class DbosQueue:
         before = (datetime.now(UTC) - timedelta(days=1)).isoformat()
         if old := DBOS.list_workflows(status=["SUCCESS", "ERROR"], end_time=before, limit=10_000):
             DBOS.delete_workflows([each.workflow_id for each in old])
+
+
+def _is_not_a_late_start(record: logging.LogRecord) -> bool:
+    """DBOS may take a workflow as it stops, and fail to start it. The next worker makes it up."""
+    return not record.getMessage().startswith("Error executing workflow")
