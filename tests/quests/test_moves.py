@@ -162,3 +162,11 @@ def test_a_disabled_folder_stays_so_when_it_is_moved_or_copied(
         assert hook("UserPromptSubmit", flags=["--user"], cwd=str(folder)) == {}
         assert disabled.covering(home, folder) == folder
     assert [each.turn_count for each in ledger.quests()] == [1]
+
+
+def test_an_empty_git_folder_above_is_no_repository(ledger, root, tmp_path):
+    (tmp_path / ".git").mkdir()
+    quest = ledger.quest(root)
+
+    assert ledger.find(root.rename(tmp_path / "moved")).id == quest.id
+    assert list((tmp_path / ".git").iterdir()) == []

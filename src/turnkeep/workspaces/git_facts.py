@@ -168,10 +168,10 @@ def checkout_of(folder: Path) -> Checkout | None:
 
 
 def top_of(folder: Path) -> Path | None:
-    """Return the nearest folder at or above `folder` that has a `.git`."""
+    """Return the nearest folder at or above `folder` that has a repository, even a damaged one."""
     # This uses strings, since it runs several times in every refresh and pathlib is slow.
     top = str(folder)
-    while not os.path.lexists(os.path.join(top, ".git")):
+    while not _is_repository(os.path.join(top, ".git")):
         if top == (top := os.path.dirname(top)):
             return None
     return Path(top)
@@ -215,6 +215,14 @@ def stamp(file: Path) -> str:
 @lru_cache(maxsize=256)
 def _tracks(file: Path, index_version: object) -> bool:
     return git_commands.tracks(file)
+
+
+def _is_repository(dot_git: str) -> bool:
+    """An empty `.git` is none. Codex's sandbox makes one in each folder that it may write to."""
+    if not os.path.lexists(dot_git):
+        return False
+    parts = (f"{dot_git}/HEAD", f"{dot_git}/objects")
+    return any(map(os.path.lexists, parts)) or not os.path.isdir(dot_git)
 
 
 def _top_of(git_dir: Path) -> Path:
