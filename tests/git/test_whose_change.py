@@ -293,3 +293,12 @@ def test_a_tool_s_edit_back_to_the_committed_text_is_the_turn_s(repo, root, hook
     hook("Stop")
 
     assert authors(repo.turns()[0]) == {"a.txt": "turn"}
+
+
+def test_lines_that_the_turn_reorders_after_a_pull_are_its_own_edit(repo, root, upstream):
+    commit(upstream, {"a.txt": "one\ntwo\n"})
+    with repo.turn() as turn:
+        pull(root)
+        write(root, {"a.txt": "two\none\n"})
+
+    assert authors(turn) == {"a.txt": "turn"}

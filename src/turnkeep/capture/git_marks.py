@@ -172,12 +172,13 @@ class _Sources:
         old, new = (self._file(commit, change.path) for commit in (self._start, self._head))
         if old == new or self._written(change.path):
             return False
-        lines = []
-        for version in (old, change.before, new, change.after):
-            if (text := text_of(self._ctx, self._objects, version)) is None:
-                return False
-            lines.append(Counter(text.splitlines()))
-        return lines[0] + lines[3] == lines[1] + lines[2]
+        versions = old, change.before, new, change.after
+        texts = [text_of(self._ctx, self._objects, each) for each in versions]
+        if None in texts:
+            return False
+        old_lines, before, new_lines, after = (Counter((t or b"").splitlines()) for t in texts)
+        # The file differs from the new commit by the same lines as it did from the old one.
+        return before != old_lines and before + new_lines == after + old_lines
 
     def _removed(self, path: str) -> bool:
         was_known = any(self._file(commit, path) for commit in (self._start, *self._new_stash))
