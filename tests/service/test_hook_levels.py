@@ -248,3 +248,16 @@ def test_a_clone_in_the_place_of_a_quest_s_folder_unhides_nothing_until_init(
     turnkeep("init", cwd=place)
     assert user_hook("UserPromptSubmit", "two", cwd=str(place)) == {}
     assert quest.read(".env") == b"KEY=1"
+
+
+def test_status_tells_of_a_quest_that_hooks_made_and_of_a_disabled_folder(
+    ledger, user_hook, repository, turnkeep
+):
+    user_hook("SessionStart")
+    quest = ledger.find(repository)
+    assert "Hooks made this quest" in " ".join(quest.status().notes)
+
+    turnkeep("hooks", "install", "claude")
+    ledger.disable(repository)
+    (note,) = quest.status().notes
+    assert "`turnkeep disable` was run" in note
