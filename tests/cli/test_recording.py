@@ -44,7 +44,9 @@ def test_summary_prints_it_and_refreshes_only_when_asked(turnkeep, root):
     record_id = turnkeep.text("record", "idea").strip()
 
     assert f"auto after idea {record_id}" in turnkeep.text("summary")
+    active_at = turnkeep.json("status")["active_at"]
     assert turnkeep.text("summary", "--refresh") in (root / "SUMMARY.md").read_text()
+    assert turnkeep.json("status")["active_at"] == active_at
     assert [each.get("report_type") for each in turnkeep.json("records")] == [
         *("summary_refresh", None)
     ]

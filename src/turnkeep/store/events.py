@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from turnkeep.model import Event
+from turnkeep.model.headlines import is_refresh_report
 from turnkeep.store import quests, redaction, unit_of_work
 from turnkeep.store.database import Tx
 from turnkeep.store.schema import events
@@ -22,7 +23,9 @@ _MASKED = dict.fromkeys(("approval_requested", "approval_resolved"), ("title", "
 
 def append(tx: Tx, quest_id: str, drafts: Sequence[Draft], *, output_of: int | None = None) -> int:
     """Number and write events, each given as a type and data. Return the last one's `seq`."""
-    last = quests.advance(tx, quest_id, "last_seq", len(drafts))
+    # The report of a refresh must not outdate the summary that it reports.
+    is_activity = not all(type_ == "record" and is_refresh_report(data) for type_, data in drafts)
+    last = quests.advance(tx, quest_id, "last_seq", len(drafts), is_activity=is_activity)
     shared = {"quest_id": quest_id, "at": datetime.now(UTC), "output_of": output_of}
     masked = ((type_, redaction.fields(tx, data, _MASKED.get(type_, ()))) for type_, data in drafts)
     rows = [

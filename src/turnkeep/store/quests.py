@@ -89,13 +89,15 @@ def remove(tx: Tx, quest_id: str) -> None:
     tx.execute(sa.delete(quests).where(quests.c.id == quest_id))
 
 
-def advance(tx: Tx, quest_id: str, counter: str, by: int = 1) -> int:
+def advance(tx: Tx, quest_id: str, counter: str, by: int = 1, *, is_activity: bool = True) -> int:
     """Add to one of a quest's counters, and return the new value.
 
     This locks the quest's row until the commit, which keeps turn and event numbers in commit order
     with no gaps. All of a quest's writers wait for that lock, so call this as late as possible.
     """
-    values = {"quest": quest_id, "by": by, "active_at": datetime.now(UTC)}
+    values: dict[str, object] = {"quest": quest_id, "by": by}
+    if is_activity:
+        values["active_at"] = datetime.now(UTC)
     if (total := tx.execute(_ADVANCE[counter], values).scalar()) is None:
         raise quest_removed()
     return int(total)
