@@ -74,6 +74,16 @@ class Watch(GitGuide):
         """Make the next walk a full one."""
         self._trusted = False
 
+    def has_reported(self, path: str) -> bool:
+        """Return whether an event since the last capture has named `path` or a path under it."""
+        return path in self._changed
+
+    def suspect(self, path: str) -> None:
+        """Make the next walk look at `path`, and at all that is directly in it."""
+        if folder := self._folders.get(path):
+            folder.touched = None
+        self._touch(path)
+
     def note_token(self, token: int) -> None:
         """Note the slot's token. A skipped number means that another process held the slot."""
         if token not in (self._token, self._token + 1):
@@ -97,8 +107,7 @@ class Watch(GitGuide):
                 if database := walker.database_of(name):
                     self._touch(tree.join(path, database))
             else:  # The folder itself changed, and a new mode may hide or reveal all of it.
-                self._folders[path].touched = None
-                self._touch(path)
+                self.suspect(path)
             if mask & flags.IGNORED:
                 self._forget(path)
             elif mask & flags.ISDIR and mask & _NAME_CHANGED:
