@@ -76,7 +76,8 @@ def _file(
         turn = _running_turn(tx, workspace.id) or (
             _running_turn(tx, caller) if caller != workspace.id else None
         )
-        quests.advance(tx, workspace.quest_id, "stored_bytes", writer.bytes_written, is_activity=False)
+        stored = writer.bytes_written
+        quests.advance(tx, workspace.quest_id, "stored_bytes", stored, is_activity=False)
         # The quest's row is now locked, so no one else can take an id.
         if earlier := _retried(tx, workspace.quest_id, draft):
             return earlier
