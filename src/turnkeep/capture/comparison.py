@@ -4,20 +4,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from os import fsencode
-from typing import get_args
 
+from turnkeep.capture.baseline import PACKAGE_FILE, Baseline
 from turnkeep.capture.ignore_rules import Hidden
 from turnkeep.capture.manifest import Listing, Manifest, Seen, malformed
 from turnkeep.model import Gap, tree
+from turnkeep.model.folder_lines import FolderLines
 from turnkeep.model.tree import Entry, Transition
 
-# The previous entries, by folder and name, of every folder that may have changed or was deleted.
-Baseline = Mapping[str, Mapping[str, Entry]]
 # The result of reading each file. None means that the file had vanished.
 Copies = Mapping[str, Entry | Gap | None]
 
-# In a folder's hash, these bytes separate a name from its digest, by kind and executable bit.
-_MARKS = {kind: [f"\0{kind} {flag} ".encode() for flag in (0, 1)] for kind in get_args(tree.Kind)}
 # The artifact types by suffix. The table is our own so that every host gives the same type.
 _SUFFIXES = {
     "pptx": "pptx ppt",
@@ -48,7 +45,9 @@ class Delta:
     top: dict[str, tuple[Entry, str]] = field(default_factory=dict)
 
 
-def files_to_read(baseline: Baseline, manifest: Manifest) -> Iterator[tuple[str, Seen]]:
+def files_to_read(
+    baseline: Mapping[str, Mapping[str, Entry]], manifest: Manifest
+) -> Iterator[tuple[str, Seen]]:
     """Yield the listed files that are new, or whose stat data has changed."""
     for folder, listing in manifest.listings.items():
         known, prefix = baseline.get(folder, {}), tree.join(folder, "")
@@ -57,21 +56,23 @@ def files_to_read(baseline: Baseline, manifest: Manifest) -> Iterator[tuple[str,
                 yield prefix + name, seen
 
 
-def reconcile(baseline: Baseline, manifest: Manifest, copies: Copies, hidden: Hidden) -> Delta:
-    reconciler = _Reconciler(baseline, manifest, copies, hidden)
+def reconcile(
+    baseline: Baseline,
+    manifest: Manifest,
+    copies: Copies,
+    hidden: Hidden,
+    remembered: dict[str, FolderLines] | None = None,
+) -> Delta:
+    """Work out what changed. Put the lines of each folder that is hashed in `remembered`."""
+    reconciler = _Reconciler(baseline, manifest, copies, hidden, remembered)
     reconciler.folder("")
     if stray := manifest.listings.keys() - reconciler.visited:
         raise malformed(f"{min(stray)!r} is listed, but is in no folder")
     return reconciler.delta
 
 
-def folder_entry(path: str, children: Mapping[str, Entry], mode: int | None = None) -> Entry:
-    # Encode all names in one call, since a whole folder is hashed again when one file changes.
-    names = fsencode("/".join(children)).split(b"/")
-    named = zip(names, children.values(), strict=False)
-    lines = sorted([name + _MARKS[e.kind][e.executable] + e.digest for name, e in named])
-    digest = sha256(b"folder\0" + b"".join(lines)).digest()
-    return Entry(path, "folder", sum(each.size for each in children.values()), digest, mode=mode)
+def folder_entry(path: str, children: Mapping[str, Entry]) -> Entry:
+    return Entry(path, "folder", _size(children), FolderLines.of(children).digest)
 
 
 def link_entry(path: str, target: str) -> Entry:
@@ -81,7 +82,12 @@ def link_entry(path: str, target: str) -> Entry:
 
 class _Reconciler:
     def __init__(
-        self, baseline: Baseline, manifest: Manifest, copies: Copies, hidden: Hidden
+        self,
+        baseline: Baseline,
+        manifest: Manifest,
+        copies: Copies,
+        hidden: Hidden,
+        remembered: dict[str, FolderLines] | None,
     ) -> None:
         self.delta = Delta()
         self.visited: set[str] = set()
@@ -89,14 +95,17 @@ class _Reconciler:
         self._manifest = manifest
         self._copies = copies
         self._hidden = hidden
+        self._remembered = remembered
 
     def folder(self, path: str) -> dict[str, Entry]:
-        """Reconcile a folder that may have changed, and return its current children."""
+        """Reconcile a folder that may have changed, and return what replaces its baseline."""
         self.visited.add(path)
-        old = self._baseline.get(path, {})
+        old = self._baseline.children.get(path, {})
         new = dict(old)
         if listing := self._manifest.listings.get(path):
-            self._apply(listing, path, new)
+            signature = self._apply(listing, path, new)
+            if listing.only is None or _signed_part(old) != _signed_part(new):
+                self.delta.signatures.append((path, signature))
         else:
             for name, entry in old.items():
                 if entry.kind == "folder":
@@ -112,7 +121,8 @@ class _Reconciler:
             self._remove(gone, hidden or gone.path in self._manifest.hidden)
         return new
 
-    def _apply(self, listing: Listing, folder: str, children: dict[str, Entry]) -> None:
+    def _apply(self, listing: Listing, folder: str, children: dict[str, Entry]) -> str | None:
+        """Make `children` agree with the listing, and return the signature that then holds."""
         signature = listing.signature
         for name in listing.missing(children.keys()):
             if tree.join(folder, name) not in self._manifest.gaps:  # A gap is not a deletion.
@@ -132,7 +142,7 @@ class _Reconciler:
                 signature = None
                 if copy is None:
                     children.pop(name, None)
-        self.delta.signatures.append((folder, signature))
+        return signature
 
     def _subfolder(self, path: str, old: Entry | None, mode: int | None) -> Entry:
         was_folder = old is not None and old.kind == "folder"
@@ -141,7 +151,15 @@ class _Reconciler:
         if old and path not in self._manifest.dirty:
             return old if old.mode == mode else old._replace(mode=mode)
         children = self.folder(path)
-        entry = folder_entry(path, children, mode)
+        if lines := self._baseline.lines.get(path):
+            before = self._baseline.children.get(path, {})
+            lines = lines.replacing(before, children)
+            size = (old.size if old and was_folder else 0) - _size(before) + _size(children)
+        else:
+            lines, size = FolderLines.of(children), _size(children)
+        if self._remembered is not None:
+            self._remembered[path] = lines
+        entry = Entry(path, "folder", size, lines.digest, mode=mode)
         if "/" not in path:
             self.delta.top[path] = entry, classify(entry, children)
         return entry
@@ -161,13 +179,22 @@ class _Reconciler:
 
     def _remove_under(self, folder: str, hidden: bool) -> None:
         self.delta.signatures.append((folder, None))
-        for child in self._baseline.get(folder, {}).values():
+        for child in self._baseline.children.get(folder, {}).values():
             self._remove(child, hidden)
+
+
+def _signed_part(children: Mapping[str, Entry]) -> dict[str, object]:
+    """Return what a folder's signature vouches for, which is not what is in its subfolders."""
+    return {name: each.mode if each.kind == "folder" else each for name, each in children.items()}
+
+
+def _size(children: Mapping[str, Entry]) -> int:
+    return sum(each.size for each in children.values())
 
 
 def classify(entry: Entry, children: Mapping[str, Entry]) -> str:
     if entry.kind == "folder":
-        package = children.get("package.json")
+        package = children.get(PACKAGE_FILE)
         return "web_app" if package and package.kind != "folder" else "directory"
     stem, _, suffix = entry.path.rpartition(".")
     return TYPES.get(suffix.lower(), "file") if stem and entry.kind == "file" else "file"

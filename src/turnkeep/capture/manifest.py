@@ -41,13 +41,11 @@ class Listing:
     signature: str | None = None
     # If this is set, the listing covers only these names.
     only: frozenset[str] | None = None
-    # These names are known to be unchanged, so the walk skipped them.
-    kept: frozenset[str] = frozenset()
 
     def missing(self, names: Set[str]) -> Set[str]:
         """Return those of `names` that are now deleted, hidden or unreadable."""
         spoken_of = names if self.only is None else self.only & names
-        return spoken_of - self.children.keys() - self.kept
+        return spoken_of - self.children.keys()
 
 
 @dataclass(frozen=True)
@@ -72,14 +70,15 @@ class Manifest:
         for path in route - {""}:
             on_route.setdefault(tree.parent(path), []).append(tree.name(path))
         for folder in (route & self.listings.keys()) - listings.keys():
-            seen = self.listings[folder].children
+            seen, covered = self.listings[folder].children, self.listings[folder].only
             only = frozenset(
                 name
                 for name in on_route[folder]
                 if tree.join(folder, name) in tops or (name in seen and seen[name].kind == "folder")
+                if covered is None or name in covered
             )
             children = {name: seen[name] for name in only & seen.keys()}
-            listings[folder] = Listing(children, None, only, self.listings[folder].kept)
+            listings[folder] = Listing(children, None, only)
         gaps = {at: why for at, why in self.gaps.items() if at in route or tree.within(at, tops)}
         return replace(self, listings=listings, gaps=gaps)
 
@@ -103,8 +102,8 @@ def parse(frames: Iterable[Frame]) -> Manifest:
                 path == "" or _is_path(path)
             ) and path not in listings:
                 listings[path] = Listing(_children(path, children), signature and str(signature))
-            case ("kept", str(path), list(kept)) if path in listings:
-                listings[path] = Listing(listings[path].children, kept=frozenset(kept))
+            case ("only", str(path), list(only)) if path in listings:
+                listings[path] = Listing(listings[path].children, only=frozenset(only))
             case ("gap", str(path), str(reason)) if _is_path(path):
                 gaps[path] = reason
             case ("hidden", str(path), str(reason)) if _is_path(path):

@@ -8,7 +8,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from turnkeep.capture import comparison, ignore_rules, manifest, visibility, worktree_baseline
+from turnkeep.capture import (
+    baseline,
+    comparison,
+    ignore_rules,
+    manifest,
+    visibility,
+    worktree_baseline,
+)
 from turnkeep.capture.comparison import Delta
 from turnkeep.capture.ingest import Ingest
 from turnkeep.capture.manifest import Manifest
@@ -21,7 +28,6 @@ from turnkeep.model import Gap, Ignored, names, tree
 from turnkeep.model.quests import MAIN, QuestRow, Workspace
 from turnkeep.model.tree import Entry
 from turnkeep.store import entries
-from turnkeep.store.database import Tx
 from turnkeep.store.object_writer import ObjectWriter
 from turnkeep.workspaces import git_reflog, helper_process
 from turnkeep.workspaces.interfaces import Files, Walk
@@ -32,7 +38,7 @@ from turnkeep.workspaces.walker import Request
 if TYPE_CHECKING:
     from turnkeep.workspaces.watcher import Watch
 
-_Baseline = dict[str, dict[str, Entry]]
+_Children = dict[str, dict[str, Entry]]
 
 
 @dataclass(frozen=True)
@@ -105,12 +111,14 @@ def scan(
     _refuse_if_strict(ctx, gaps)
 
     seconds = settings.copy_seconds if scope.timed else math.inf
+    remembered = scope.watch.folder_lines if scope.watch else None
     with ctx.db.read() as tx:
-        baseline = _load_baseline(tx, workspace, seen)
+        before = baseline.load(tx, workspace.id, seen, remembered or {})
         ingest = Ingest(ctx, tx, writer, quest_bytes=quest.stored_bytes, seconds=seconds)
-    trusted = _distrusting(baseline, everything=scope.rehash) if thorough else baseline
+    known_files = before.children
+    trusted = _distrusting(known_files, everything=scope.rehash) if thorough else known_files
     files = dict(comparison.files_to_read(trusted, seen))
-    ingest.copy(scope.files, files, _stored_among(baseline, files))
+    ingest.copy(scope.files, files, _stored_among(known_files, files))
     del files  # Free it now, since the next steps use the most memory.
     writer.flush()
     _refuse_if_strict(ctx, ingest.unreadable)
@@ -121,7 +129,7 @@ def scan(
         assert repository
         seen = worktree_baseline.rewind(ctx, repository, commit, seen, hidden, ingest)
         writer.flush()
-    delta = comparison.reconcile(baseline, seen, ingest.copies, hidden)
+    delta = comparison.reconcile(before, seen, ingest.copies, hidden, remembered)
     gaps += (copy for copy in ingest.copies.values() if isinstance(copy, Gap))
     return Findings(
         delta=delta,
@@ -163,16 +171,17 @@ def _see(
     *,
     thorough: bool,
 ) -> Manifest:
-    def look(folders: Collection[str] | None) -> Manifest:
-        with ctx.db.read() as tx:
-            signatures = {} if thorough else entries.load_signatures(tx, workspace.id, folders)
+    def look(folders: list[str] | None) -> Manifest:
+        signatures = {}
+        if not thorough and folders != []:
+            signatures = ctx.db.query(entries.load_signatures, workspace.id, folders)
         signed = request._replace(signatures=signatures)
         return manifest.parse(watch.walk(signed, walk.head) if watch else walk.walk(signed))
 
     if watch and thorough:
         watch.distrust()
     if watch and watch.changed is not None:
-        seen = look(watch.changed)
+        seen = look(watch.to_list)
         if watch.changed is not None:
             return seen
     return look(None)
@@ -195,7 +204,7 @@ def _baseline_commit(
 def _refuse_empty_mount_point(workspace: Workspace, seen: Manifest) -> None:
     top = seen.listings.get("")
     moved = workspace.device not in (None, seen.device)
-    if moved and workspace.artifact_count and top and not top.children:
+    if moved and workspace.artifact_count and top and top.only is None and not top.children:
         why = (
             "in a new or restarted sandbox. `turnkeep restore TURN` brings the outputs back"
             if workspace.sandbox
@@ -215,41 +224,20 @@ def _refuse_if_strict(ctx: Context, unreadable: list[Gap]) -> None:
         )
 
 
-def _load_baseline(tx: Tx, workspace: Workspace, seen: Manifest) -> _Baseline:
-    """Load the entries of the folders that may have changed, and all under deleted folders."""
-    baseline: _Baseline = {}
-    folders = list(seen.dirty)
-    while folders:
-        baseline |= (level := entries.children(tx, workspace.id, folders))
-        folders = [path for each in level.items() for path in _gone_folders(seen, *each)]
-    return baseline
-
-
-def _gone_folders(seen: Manifest, folder: str, children: Mapping[str, Entry]) -> list[str]:
-    gone: Collection[str] = ()
-    if folder not in seen.dirty:
-        gone = children.keys()
-    elif listing := seen.listings.get(folder):
-        replaced = {name for name, now in listing.children.items() if now.kind != "folder"}
-        gone = (replaced & children.keys()) | listing.missing(children.keys())
-    paths = (children[name].path for name in gone if children[name].kind == "folder")
-    return [path for path in paths if path not in seen.gaps]
-
-
-def _distrusting(baseline: _Baseline, *, everything: bool) -> _Baseline:
+def _distrusting(previous: _Children, *, everything: bool) -> _Children:
     """Drop from the baseline the files to read again: all, or those that were not stored."""
     if everything:
         return {}
     return {
         folder: {name: entry for name, entry in children.items() if entry.content == "stored"}
-        for folder, children in baseline.items()
+        for folder, children in previous.items()
     }
 
 
-def _stored_among(baseline: _Baseline, paths: Collection[str]) -> dict[str, Entry]:
-    if not baseline:
+def _stored_among(previous: _Children, paths: Collection[str]) -> dict[str, Entry]:
+    if not previous:
         return {}
-    found = (baseline.get(tree.parent(path), {}).get(tree.name(path)) for path in paths)
+    found = (previous.get(tree.parent(path), {}).get(tree.name(path)) for path in paths)
     return {entry.path: entry for entry in found if entry and entry.content == "stored"}
 
 

@@ -7,7 +7,6 @@ space, the path and a NUL. Once its parent is gone, that write ends it.
 import marshal
 import os
 import sys
-from collections.abc import Collection
 
 from turnkeep.workspaces import walker
 from turnkeep.workspaces.git_filter import GitGuide
@@ -34,7 +33,7 @@ class _Reporter(GitGuide):
     def entering(self, path: str, fd: int) -> None:
         self._frames_before[path] = self.frames
 
-    def walked(self, path: str, names: Collection[str], entries: int) -> None:
+    def walked(self, path: str, found: walker.Walked) -> None:
         if self._frames_before.pop(path) == self.frames:
-            sys.stdout.buffer.write(b"%d %b\0" % (entries, os.fsencode(path)))
+            sys.stdout.buffer.write(b"%d %b\0" % (found.entries, os.fsencode(path)))
             sys.stdout.buffer.flush()

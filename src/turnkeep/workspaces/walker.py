@@ -5,7 +5,7 @@ sandbox as it is. `walk` yields frames of plain data:
 
     ("root", device)
     ("folder", path, signature or None, [(name, stat, settled, link target or None), ...])
-    ("kept", path, [name, ...])
+    ("only", path, [name, ...])
     ("gap", path, reason)
     ("hidden", path, reason)
     ("end", the number of frames before this one)
@@ -13,8 +13,8 @@ sandbox as it is. `walk` yields frames of plain data:
 The journals of a SQLite database are not listed, and their times count as the database's own.
 
 A folder gets no frame if its signature (a hash of its listing) matches the one in the request.
-"kept" follows a folder's frame, with the names that the guide knew to be unchanged. A walk that
-can't finish yields ("failed", reason) in place of "end".
+"only" follows a folder's frame if that covers only some names, because the guide knew the rest to
+be unchanged. A walk that can't finish yields ("failed", reason) in place of "end".
 """
 
 from __future__ import annotations
@@ -84,6 +84,26 @@ class Request(NamedTuple):
     git: Sequence[Any] | None = None
     # If this is false, a rule that un-hides a path only takes back the rules before it.
     may_unhide: bool = True
+
+
+class Contents(NamedTuple):
+    """The names to look at in a folder."""
+
+    names: list[str]
+    # If the rest is known to be unchanged, this has `names` and those that may have been deleted.
+    only: list[str] | None = None
+    # This counts the entries at and under the rest.
+    skipped: int = 0
+
+
+class Walked(NamedTuple):
+    """What a walk found among a folder's `Contents`."""
+
+    only: list[str] | None
+    subfolders: list[str]
+    hidden: Collection[str]
+    # This counts all the entries in the folder and under it.
+    entries: int
 
 
 class Matcher:
@@ -175,6 +195,9 @@ class Guide:
     def entering(self, path: str, fd: int) -> None:
         """Take note that the folder is about to be listed."""
 
+    def contents(self, path: str, fd: int) -> Contents:
+        return Contents(os.listdir(fd))
+
     def head(self, path: str, folder: int) -> bytes:
         """Return the first bytes of the file at `path` in `folder`, or b"" if it is unreadable."""
         try:
@@ -187,12 +210,8 @@ class Guide:
         """Return a `GitFilter` for the request's `git`. A walk in a sandbox has none."""
         return None
 
-    def untouched(self, path: str, names: list[str]) -> dict[str, int]:
-        """Return the folder's names that can be skipped, with the number of entries under each."""
-        return {}
-
-    def walked(self, path: str, names: Collection[str], entries: int) -> None:
-        """Take note that a folder is done. `names` include its visible subfolders."""
+    def walked(self, path: str, found: Walked) -> None:
+        """Take note that a folder is done."""
 
 
 def walk(root: int, request: Request, guide: Guide | None = None) -> Iterator[Frame]:
@@ -200,7 +219,7 @@ def walk(root: int, request: Request, guide: Guide | None = None) -> Iterator[Fr
     count, guide = 1, guide or Guide()
     try:
         guide.entering("", root)
-        for frame in _Walk(request, guide).folder(root, "", os.listdir(root), depth=0):
+        for frame in _Walk(request, guide).folder(root, "", guide.contents("", root), depth=0):
             yield frame
             count += 1
     except _LimitPassed as limit:
@@ -223,23 +242,20 @@ class _Walk:
         self._entries = 0
         self._git = guide.git_filter(request.git) if request.git else None
 
-    def folder(self, fd: int, path: str, names: list[str], depth: int) -> Iterator[Frame]:
-        prefix = path + "/" if path else ""
+    def folder(self, fd: int, path: str, contents: Contents, depth: int) -> Iterator[Frame]:
+        prefix, names = path + "/" if path else "", contents.names
         text = "/".join(names).lower() + "/"
         journal_names = _ending_in(JOURNAL_SUFFIXES, names, text)
+        is_whole = contents.only is None
         if (only := self._request.only) is not None and prefix not in only:
-            names = [name for name in names if prefix + name in only]
-        kept = self._guide.untouched(path, names)
-        for name in journal_names:  # A change to a journal can be a change to its database.
-            kept.pop(name, None)
-            kept.pop(name.rpartition("-")[0], None)
+            names, is_whole = [name for name in names if prefix + name in only], False
         decided = self._decide(fd, prefix, names)
         journals = [name for name in journal_names if self._is_journal(fd, prefix, name)]
         hidden = {name: rule.origin for name, rule in decided.items() if rule.hides}
         hidden.update(dict.fromkeys(journals, JOURNAL))
         if self._request.explain:
             yield from (("hidden", prefix + name, reason) for name, reason in hidden.items())
-        by_git, git_signature = self._hidden_by_git(fd, path, names, decided)
+        by_git, git_signature = self._hidden_by_git(fd, path, names, decided, is_whole)
         for name in by_git.keys() - hidden.keys():
             hidden[name] = by_git[name]
             yield ("hidden", prefix + name, by_git[name])
@@ -248,19 +264,16 @@ class _Walk:
             (journal_names, self._is_journal_of_hidden, JOURNAL_OF_HIDDEN),
         ):
             for name in suspects:
-                is_open = not (name in decided or name in hidden or name in kept)
-                if is_open and is_secret(fd, prefix, name):
+                if not (name in decided or name in hidden) and is_secret(fd, prefix, name):
                     hidden[name] = reason
                     yield ("hidden", prefix + name, reason)
         if hidden:
             names = [name for name in names if name not in hidden]
-            kept = {name: under for name, under in kept.items() if name not in hidden}
         entries_before = self._entries
-        self._check_limits(len(names) + sum(kept.values()))
+        self._check_limits(len(names) + contents.skipped)
 
         gaps: dict[str, str] = {}
-        to_stat = [name for name in names if name not in kept] if kept else names
-        children = _stat_all(fd, to_stat, gaps)
+        children = _stat_all(fd, names, gaps)
         for name in {journal.rpartition("-")[0] for journal in journals} & children.keys():
             children[name] = with_journals(fd, name, children[name])
         others = _not_regular(children)
@@ -282,10 +295,11 @@ class _Walk:
 
         # Version 2 of marshal depends on the values alone, not on which objects they share.
         signature = hashlib.sha256(marshal.dumps(children, 2)).hexdigest()[:32] + git_signature
-        if gaps or kept or signature != self._request.signatures.get(path):
-            yield from self._report(fd, path, signature, children, list(kept), gaps)
+        if gaps or contents.only is not None or signature != self._request.signatures.get(path):
+            yield from self._report(fd, path, signature, children, contents.only, gaps)
         subfolders = [name for name in others if name in children and S_ISDIR(children[name][0])]
-        self._guide.walked(path, [*subfolders, *kept], self._entries - entries_before)
+        entries = self._entries - entries_before
+        self._guide.walked(path, Walked(contents.only, subfolders, hidden, entries))
 
     def _report(
         self,
@@ -293,15 +307,15 @@ class _Walk:
         path: str,
         signature: str,
         children: dict[str, Stat],
-        kept: list[str],
+        only: list[str] | None,
         gaps: dict[str, str],
     ) -> Iterator[Frame]:
         listing = list(self._list(fd, children, gaps))
-        whole = not (gaps or kept) and len(listing) == len(children)
+        whole = only is None and not gaps and len(listing) == len(children)
         trusted = whole and all(child[2] for child in listing)
         yield ("folder", path, signature if trusted else None, listing)
-        if kept:
-            yield ("kept", path, kept)
+        if only is not None:
+            yield ("only", path, only)
         prefix = path + "/" if path else ""
         yield from (("gap", prefix + name, reason) for name, reason in gaps.items())
 
@@ -317,12 +331,12 @@ class _Walk:
         fd = open_folder(name, parent)
         try:
             self._guide.entering(prefix + name, fd)
-            names = os.listdir(fd)
-            marker = next((marker for marker in TOOL_MARKERS if marker in names), None)
+            contents = self._guide.contents(prefix + name, fd)
+            marker = next((marker for marker in TOOL_MARKERS if marker in contents.names), None)
             if marker and not wanted:
                 yield ("hidden", prefix + name, f"holds {marker}")
                 return False
-            yield from self.folder(fd, prefix + name, names, depth)
+            yield from self.folder(fd, prefix + name, contents, depth)
             return True
         finally:
             os.close(fd)
@@ -339,7 +353,7 @@ class _Walk:
         return decided
 
     def _hidden_by_git(
-        self, fd: int, path: str, names: list[str], decided: dict[str, Rule]
+        self, fd: int, path: str, names: list[str], decided: dict[str, Rule], is_whole: bool
     ) -> tuple[dict[str, str], str]:
         """Return what to hide on git's account, and an ending for the folder's signature.
 
@@ -349,7 +363,7 @@ class _Walk:
         if not self._git:
             return {}, ""
         prefix = path + "/" if path else ""
-        ending = self._git.signature(prefix, names)
+        ending = self._git.signature(prefix, names) if is_whole else ""
         if ending and self._request.signatures.get(path, "").endswith(ending):
             return {}, ending
         wanted = {name for name, rule in decided.items() if not rule.hides}

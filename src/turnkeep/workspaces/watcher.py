@@ -1,43 +1,33 @@
 """Watching one workspace's outputs with inotify, so that a walk can skip what has not changed.
 
 A folder is watched before it is listed, so each change shows either in that listing or in a later
-event. A walk skips a folder only if it is watched and nothing at or under it has changed. It skips
-a file only if no event has named it.
+event. A walk skips a folder only if it is watched and nothing at or under it has changed. In the
+others, it looks only at the names that events have given.
 """
 
 import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from stat import S_ISREG
 
-from inotify_simple import INotify, flags
+from inotify_simple import Event, INotify, flags
 
 from turnkeep.model import tree
+from turnkeep.model.folder_lines import FolderLines
 from turnkeep.workspaces import git_ignores, helper_process, walker
 from turnkeep.workspaces.git_filter import GitGuide
 from turnkeep.workspaces.local_folder import LocalFolder
 from turnkeep.workspaces.parallel_walk import ParallelWalk
-from turnkeep.workspaces.walker import Frame, Request
+from turnkeep.workspaces.walker import Contents, Frame, Request, Walked
+from turnkeep.workspaces.watched_folder import WatchedFolder
 
-_NAME_CHANGED = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
+_MOVED = flags.MOVED_FROM | flags.MOVED_TO
+_NAME_CHANGED = flags.CREATE | flags.DELETE | _MOVED
 # CLOSE_WRITE is the only sign of a write through mmap, and comes once the file is unmapped.
 _EVENTS = _NAME_CHANGED | flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
 _LOST_TRACK = flags.Q_OVERFLOW | flags.UNMOUNT
 _COARSEST_STAMP_NS = 2_000_000_000
-
-
-@dataclass
-class _Folder:
-    watch_id: int
-    subfolders: dict[str, "_Folder"] = field(default_factory=dict)
-    # This counts the entries in the folder and under it.
-    entries: int = 0
-    # The names to look at, each with whether it was written to. None means all names.
-    touched: dict[str, bool] | None = None
-    # The names last listed, joined by slashes, since a set would keep an object for every file.
-    names: str = ""
 
 
 class Watch(GitGuide):
@@ -50,8 +40,12 @@ class Watch(GitGuide):
         # If a folder could not be watched, this is why, and the watch is dropped after the capture.
         self.refusal: OSError | None = None
         self.walked_fully_at = time.monotonic()
+        # Captures keep these here, so as not to load a folder's rows whenever one of them changes.
+        self.folder_lines: dict[str, FolderLines] = {}
         self._inotify = INotify()
-        self._folders: dict[str, _Folder] = {}
+        # A walk has read these events ahead, and they still belong to the next `drain`.
+        self._read_ahead: list[Event] = []
+        self._folders: dict[str, WatchedFolder] = {}
         self._paths: dict[int, str] = {}
         # These are the changed paths of any kind, and the folders above them.
         self._changed: set[str] = set()
@@ -67,8 +61,15 @@ class Watch(GitGuide):
 
     @property
     def changed(self) -> Collection[str] | None:
-        """The watched folders that the next walk will list, or None if it will be a full walk."""
+        """The watched folders that the next walk will enter, or None if it will be a full walk."""
         return self._changed & self._folders.keys() if self._trusted else None
+
+    @property
+    def to_list(self) -> list[str] | None:
+        """Those of `changed` in which the next walk will look at every name."""
+        if (changed := self.changed) is None:
+            return None
+        return [path for path in changed if self._folders[path].touched is None]
 
     def distrust(self) -> None:
         """Make the next walk a full one."""
@@ -95,15 +96,18 @@ class Watch(GitGuide):
         if self._lost_track:
             return False
         self._drained_ns = time.time_ns()
-        for watch_id, mask, _, name in self._inotify.read(timeout=0):
+        events, self._read_ahead = self._read_ahead + self._inotify.read(timeout=0), []
+        for watch_id, mask, _, name in events:
             if mask & _LOST_TRACK:
                 return False
             if (path := self._paths.get(watch_id)) is None:
                 continue
-            if name == git_ignores.FILE_NAME:  # It may hide files anywhere under this folder.
+            # Either may change what git ignores anywhere under this folder.
+            if name == git_ignores.FILE_NAME or (name == ".git" and mask & _NAME_CHANGED):
                 self.distrust()
             if name:
-                self._touch(tree.join(path, name), written=not mask & flags.MOVED_FROM)
+                self._touch(tree.join(path, name))
+                self._note_write(path, name, mask)
                 if database := walker.database_of(name):
                     self._touch(tree.join(path, database))
             else:  # The folder itself changed, and a new mode may hide or reveal all of it.
@@ -153,36 +157,32 @@ class Watch(GitGuide):
         if self.refusal or self._lost_track:
             self._folders.clear()  # The rest of this walk then skips nothing.
 
+    def contents(self, path: str, fd: int) -> Contents:
+        if not (folder := self._folders.get(path)):
+            return super().contents(path, fd)
+        if not self._trusted:
+            folder.touched = None
+        elif folder.touched is not None:
+            self._note_late_moves()
+        return folder.contents(fd, self._recent_ns)
+
     def head(self, path: str, folder: int) -> bytes:
         return self._head(path)
 
     def read_ignore_file(self, path: str) -> bytes:
         return helper_process.read_small_file(path, self._seconds)
 
-    def untouched(self, path: str, names: list[str]) -> dict[str, int]:
-        if not (folder := self._folders.get(path)):
-            return {}
-        known, folder.names = folder.names, "/".join(names)
-        if folder.touched is None:
-            return {}
-        kept = dict.fromkeys(names, 0)
-        # A file that was written and then vanished may still exist under another name, as a hard
-        # link or in a different letter case.
-        vanished = any(written and name not in kept for name, written in folder.touched.items())
-        if vanished or not self._trusted:
-            folder.touched = None
-            return {}
-        kept |= {name: each.entries for name, each in folder.subfolders.items() if name in kept}
-        # A name that appeared after the events were read may belong to a renamed file.
-        for name in (*folder.touched, *kept.keys() - known.split("/")):
-            kept.pop(name, None)
-        return kept
-
-    def walked(self, path: str, names: Collection[str], entries: int) -> None:
+    def walked(self, path: str, found: Walked) -> None:
         if folder := self._folders.get(path):
-            for name in folder.subfolders.keys() - names:
+            folder.walked(found.hidden, found.entries)
+            looked_at = folder.subfolders if found.only is None else found.only
+            for name in set(looked_at).difference(found.subfolders):
                 self._forget(tree.join(path, name))
-            folder.entries = entries
+
+    @property
+    def _recent_ns(self) -> int:
+        """Whatever has changed since the last whole capture has at least this ctime."""
+        return self._complete_until_ns - _COARSEST_STAMP_NS
 
     def _walk(self, root: int, request: Request) -> Iterator[Frame]:
         self._again, linked = [], False
@@ -209,7 +209,7 @@ class Watch(GitGuide):
         watch_id = self._inotify.add_watch(f"/proc/self/fd/{fd}", _EVENTS)
         if watch_id not in self._paths:
             self._forget(path)  # Another folder may have been here.
-            self._folders[path], self._paths[watch_id] = _Folder(watch_id), path
+            self._folders[path], self._paths[watch_id] = WatchedFolder(watch_id), path
             if path:
                 self._folders[tree.parent(path)].subfolders[tree.name(path)] = self._folders[path]
         elif self._paths[watch_id] != path:  # It moved here after the events were read.
@@ -217,7 +217,7 @@ class Watch(GitGuide):
 
     def _changed_hard_links(self, root: int, folder: str, listing: list[Frame]) -> list[str]:
         """Return the recently changed files with hard links, whose other names get no event."""
-        since = self._complete_until_ns - _COARSEST_STAMP_NS
+        since = self._recent_ns
         recent = [
             tree.join(folder, name)
             for name, stat, *_ in listing
@@ -228,15 +228,32 @@ class Watch(GitGuide):
         except OSError:
             return recent
 
-    def _touch(self, path: str, *, written: bool = False) -> None:
+    def _touch(self, path: str) -> None:
         """Make the next walk look at `path`, and so also at the folders above it."""
         self._changed.add(path)
         while path:
             path, _, name = path.rpartition("/")
             self._changed.add(path)
-            if (folder := self._folders.get(path)) and folder.touched is not None:
-                folder.touched[name] = written
-            written = False
+            if (touched := self._touched_in(path)) is not None:
+                touched.setdefault(name, False)
+
+    def _note_write(self, folder: str, name: str, mask: int) -> None:
+        """Note whether a name has a written file. One that is moved takes that with it."""
+        touched = self._touched_in(folder)
+        if touched is not None and not mask & (flags.DELETE | flags.ISDIR):
+            touched[name] = not mask & flags.MOVED_FROM
+
+    def _note_late_moves(self) -> None:
+        """Look at both names of a file that was renamed since `drain`, or it would seem deleted."""
+        events = self._inotify.read(timeout=0)
+        self._read_ahead += events
+        for watch_id, mask, _, name in events:
+            path = self._paths.get(watch_id) if mask & _MOVED else None
+            if path is not None and (touched := self._touched_in(path)) is not None:
+                touched.setdefault(name, False)
+
+    def _touched_in(self, path: str) -> dict[str, bool] | None:
+        return folder.touched if (folder := self._folders.get(path)) else None
 
     def _forget(self, path: str) -> None:
         if folder := self._folders.pop(path, None):
@@ -245,5 +262,6 @@ class Watch(GitGuide):
             if parent := self._folders.get(tree.parent(path)):
                 parent.subfolders.pop(tree.name(path), None)
             del self._paths[folder.watch_id]
+            self.folder_lines.pop(path, None)
             with suppress(OSError):  # The kernel drops a deleted folder's watch itself.
                 self._inotify.rm_watch(folder.watch_id)
