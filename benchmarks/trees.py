@@ -10,6 +10,11 @@ FILES = int(os.environ.get("BENCH_FILES", 100_000))
 FILES_PER_FOLDER = 100
 
 
+def folder_of(number):
+    folder_number = number // FILES_PER_FOLDER
+    return f"part-{folder_number // 25:02}/set-{folder_number:04}"
+
+
 class Writer:
     def __init__(self):
         self.random = random.Random(1)
@@ -22,13 +27,12 @@ class Writer:
         words = self.random.randint(500, 740)
         return " ".join(self.random.choices(self._words, cum_weights=self._zipf, k=words)) + "\n"
 
-    def tree(self, root, files=FILES):
+    def tree(self, root, files=FILES, folder_of=folder_of):
         paths = []
         for number in range(files):
-            folder_number = number // FILES_PER_FOLDER
-            folder = root / f"part-{folder_number // 25:02}" / f"set-{folder_number:04}"
+            folder = root / folder_of(number)
             if number % FILES_PER_FOLDER == 0:
-                folder.mkdir(parents=True)
+                folder.mkdir(parents=True, exist_ok=True)
             paths.append(folder / f"file-{number:06}.txt")
             paths[-1].write_text(self.text())
         settle()
@@ -42,14 +46,15 @@ class Writer:
 class QuickWriter(Writer):
     """Cuts each file from one long text, as choosing the words for a million takes minutes."""
 
-    def __init__(self):
+    def __init__(self, sizes=(3200, 4800)):
         super().__init__()
+        self._sizes = sizes
         self._long = "".join(Writer.text(self) for _ in range(5000))
         self._numbers = count()
 
     def text(self):
         start = self.random.randrange(len(self._long) - 5000)
-        cut = self._long[start : start + self.random.randint(3200, 4800)]
+        cut = self._long[start : start + self.random.randint(*self._sizes)]
         return f"{next(self._numbers)} {cut}\n"
 
 
