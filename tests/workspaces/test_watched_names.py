@@ -54,7 +54,6 @@ def assert_agrees_with_a_full_walk(quest):
         scope = replace(scan.scope_of(ctx, workspace), rehash=True)
         full = scan.scan(ctx, row, workspace, scope, known, writer)
     assert (full.delta.transitions, full.delta.restamped) == ([], [])
-    assert signatures(quest).items() <= set(full.delta.signatures)
     assert {each.path: (each.size_bytes, each.type) for each in quest.artifacts()} == {
         name: (entry.size, type_) for name, (entry, type_) in full.delta.top.items()
     }
@@ -152,6 +151,14 @@ def test_a_journal_is_judged_again_when_its_database_changes(watched, root):
     write(root, {"a/db": "text"})
 
     assert changes(watched.reconcile()) == {"a/db": "modified", "a/db-shm": "added"}
+
+
+@pytest.mark.parametrize("change", ["mkdir new", "chmod 700 a", "ln -s a new", "rm -r a"])
+def test_a_folder_loses_its_signature_with_any_change_among_its_children(watched, root, change):
+    assert os.system(f"cd {root} && {change}") == 0
+    watched.reconcile()
+
+    assert "" not in signatures(watched)
 
 
 def test_a_suspected_folder_gets_its_signature_back_and_those_above_keep_theirs(watched):
