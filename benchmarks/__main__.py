@@ -17,6 +17,7 @@ NAMES = [
     "appends",
     "masking",
     "hook",
+    "resident",
     "sandbox",
     "serving",
     "panel",

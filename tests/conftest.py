@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 import hypothesis
 import pytest
 
-from tests.support import postgres, s3, stores
+from tests.support import postgres, resident, s3, stores
 from tests.support.command import Command
 from tests.support.files import copy_ledger
 from tests.support.programs import wait_for
@@ -49,8 +49,10 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
     monkeypatch.setenv("TURNKEEP_HOME", str(tmp_path / "ledger"))
     monkeypatch.setenv("TURNKEEP_MIN_FREE_BYTES", "0")
+    monkeypatch.setenv("TURNKEEP_DAEMON", "false")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    return tmp_path / "ledger"
+    yield tmp_path / "ledger"
+    resident.stop_all(tmp_path)
 
 
 @pytest.fixture(scope="session")
@@ -205,14 +207,24 @@ def settle(home):
 
 
 @pytest.fixture
-def hook(turnkeep, root, settle):
-    """Sends a payload as a live agent would, and returns the answer."""
+def hook(request, turnkeep, home, root, settle, monkeypatch):
+    """Sends a payload as a live agent would, and returns the answer.
+
+    A test that runs on both databases has a resident process on one of them, and none on the other.
+    """
+    has_both = "database" in request.fixturenames
+    is_wanted = has_both and request.getfixturevalue("database") == "postgresql"
+    started = []
 
     def send(event, session="one", agent="claude", flags=(), **fields):
+        if is_wanted and not started:
+            monkeypatch.setenv("TURNKEEP_DAEMON", "true")
+            started.append(stack.enter_context(resident.running(home)))
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(root), **fields}
         result = turnkeep("hook", agent, *flags, input=json.dumps(payload).encode())
         settle()
         assert result.stderr == ""
         return json.loads(result.stdout)
 
-    return send
+    with ExitStack() as stack:
+        yield send

@@ -1,8 +1,6 @@
 """A ledger of what AI agents produce. The names exported here are the whole public library."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # Every hook imports this, and `typing` takes as long as starting Python.
 if TYPE_CHECKING:
     from turnkeep.errors import (
         CaptureFailed,
@@ -25,6 +23,8 @@ else:
 
     def __getattr__(name: str) -> object:
         """Import each name on first use, since a hook often ends without opening the ledger."""
+        from importlib import import_module
+
         if name not in __all__:
             raise AttributeError(f"module 'turnkeep' has no attribute {name!r}")
         homes = ("errors", "model", "workspaces.interfaces", "held_turn", "quest", "ledger")
@@ -32,7 +32,7 @@ else:
         return next(vars(module)[name] for module in modules if name in vars(module))
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return sorted({*globals(), *__all__} - {"TYPE_CHECKING"})
 
 
 __all__ = [

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from turnkeep import invocation
 from turnkeep.feed.followers import Announcer
 from turnkeep.feed.redis_relay import Relay
 from turnkeep.locks import file_lock
@@ -87,4 +88,5 @@ class Context:
             self.announcer.relay.close()
 
     def sandbox_at(self, url: str) -> Sandbox:
+        invocation.require_own_process()  # Reaching a sandbox takes the caller's credentials.
         return sandboxes.sandbox_at(url, self.sandbox_kinds)

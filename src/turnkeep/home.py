@@ -1,15 +1,36 @@
-"""Finding the ledger's home. This is apart from the settings so that hooks start quickly."""
+"""Finding the ledger's home. Every hook does this first, so it imports next to nothing."""
 
 import os
-from pathlib import Path
+import sys
+
+TYPE_CHECKING = False  # Importing `typing` takes as long as starting Python.
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
-def find(given: str | os.PathLike[str] | None = None) -> Path:
+def locate(given: str | os.PathLike[str] | None = None) -> str:
     chosen = given or os.environ.get("TURNKEEP_HOME")
-    return Path(chosen).expanduser().resolve() if chosen else default()
+    return os.path.realpath(os.path.expanduser(chosen) if chosen else _usual())
 
 
-def default() -> Path:
+def find(given: str | os.PathLike[str] | None = None) -> "Path":
+    from pathlib import Path
+
+    return Path(locate(given))
+
+
+def default() -> "Path":
+    return find(_usual())
+
+
+def _usual() -> str:
+    """Answer as platformdirs does, but import it only in the unusual cases."""
+    in_home = {"linux": "~/.local/share", "darwin": "~/Library/Application Support"}
+    chosen = os.environ.get("XDG_DATA_HOME")
+    if chosen is None and sys.platform in in_home and os.path.isabs(os.environ.get("HOME", "")):
+        return os.path.expanduser(f"{in_home[sys.platform]}/turnkeep")
+    if chosen and sys.platform == "linux" and os.path.isabs(chosen) and chosen == chosen.strip():
+        return os.path.join(chosen, "turnkeep")
     import platformdirs
 
-    return platformdirs.user_data_path("turnkeep").resolve()
+    return platformdirs.user_data_dir("turnkeep")

@@ -3,9 +3,9 @@
 from typing import Self
 
 from turnkeep.model import Backup, Collected, QuestOverview, Recording, Token, Verification
-from turnkeep.model.checkup import Checkup
+from turnkeep.model.checkup import Checkup, DaemonStatus
 from turnkeep.quest import Quest
-from turnkeep.service import doctor, ledgers, quests, recording, status, tokens
+from turnkeep.service import daemon_control, doctor, ledgers, quests, recording, status, tokens
 from turnkeep.service.ledgers import Kinds, Progress
 from turnkeep.service.quests import Folder
 
@@ -82,6 +82,14 @@ class Ledger:
     def doctor(self) -> Checkup:
         """Find what keeps any quest from being recorded, and the disk that each one uses."""
         return doctor.check(self._caller)
+
+    def daemon_status(self) -> DaemonStatus:
+        """Say whether the resident process, which answers hooks, is running for this user."""
+        return daemon_control.status(self._caller)
+
+    def stop_daemon(self) -> DaemonStatus:
+        """Stop the resident process. The next hook starts it again."""
+        return daemon_control.stop(self._caller)
 
     def backup(self, folder: Folder) -> Backup:
         """Copy the ledger to `folder`, or bring the copy there up to date. Work may go on."""

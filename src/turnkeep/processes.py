@@ -72,10 +72,17 @@ def stop_signals() -> list[signal.Signals]:
     return [signal.SIGINT, signal.SIGTERM, *[signal.SIGHUP] * hangs_up]
 
 
-def ancestors() -> list[tuple[Process, list[str]]]:
-    """Return this process's ancestors, nearest first, each with its command line."""
-    found, pid = [], os.getppid()
+def kill_if_suspended(pid: int) -> None:
     with suppress(OSError):
+        if pid and _is_suspended(pid):
+            os.kill(pid, signal.SIGKILL)
+
+
+def ancestors(of: int) -> list[tuple[Process, list[str]]]:
+    """Return a process's ancestors, nearest first, each with its command line."""
+    found = []
+    with suppress(OSError):
+        pid = os.getppid() if of == os.getpid() else _parent_and_argv(of)[0]
         while pid:
             parent, argv = _parent_and_argv(pid)
             found.append((Process.local(pid), argv))
@@ -115,7 +122,7 @@ if sys.platform == "linux":
     def _stat(pid: int) -> list[bytes]:
         """Return the /proc stat fields after the name, or [] if the process can't be seen."""
         try:
-            return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+            return _read(pid, "stat").rpartition(b")")[2].split()
         except (FileNotFoundError, ProcessLookupError, PermissionError):
             return []
 
@@ -126,9 +133,25 @@ if sys.platform == "linux":
     def _is_zombie(pid: int) -> bool:
         return _stat(pid)[:1] in ([b"Z"], [b"X"])
 
+    def _is_suspended(pid: int) -> bool:
+        return _stat(pid)[:1] == [b"T"]
+
     def _parent_and_argv(pid: int) -> tuple[int, list[str]]:
-        parent = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1]
-        return int(parent), os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")[:-1]
+        parent = _read(pid, "stat").rpartition(b")")[2].split()[1]
+        return int(parent), os.fsdecode(_read(pid, "cmdline")).split("\0")[:-1]
+
+    def _read(pid: int, name: str) -> bytes:
+        with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
+            return file.readall()
+
+    def confinement(pid: int) -> object:
+        """Return what decides which files and hosts a process can reach, to compare it."""
+        places = ("root", "ns/mnt", "ns/net", "ns/pid", "ns/user")
+        rights = (b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
+        with suppress(OSError):
+            lines = [line for line in _read(pid, "status").split(b"\n") if line.startswith(rights)]
+            return lines, [os.readlink(f"/proc/{pid}/{place}") for place in places]
+        return object()  # This equals nothing else.
 
 else:
     import ctypes
@@ -157,6 +180,18 @@ else:
             return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
         except psutil.Error:
             return False
+
+    def _is_suspended(pid: int) -> bool:
+        try:
+            return psutil.Process(pid).status() == psutil.STATUS_STOPPED
+        except psutil.Error:
+            return False
+
+    def confinement(pid: int) -> object:
+        try:
+            return psutil.Process(pid).gids()
+        except psutil.Error:
+            return object()
 
     def _parent_and_argv(pid: int) -> tuple[int, list[str]]:
         try:

@@ -21,6 +21,7 @@ from turnkeep.http.dependencies import API
 from turnkeep.http.middleware import RequestChecks
 from turnkeep.http.routes import (
     agents,
+    daemon,
     doctor,
     events,
     files,
@@ -62,7 +63,8 @@ def build(caller: Caller, host: str, conversations: Conversations) -> FastAPI:
     )
     app.state.broadcaster, app.state.conversations = broadcaster, conversations
     problem = {"model": schemas.Problem, "description": "`detail` names the cause."}
-    for module in (quests, turns, agents, schedules, records, history, files, events, doctor):
+    of_quests = quests, turns, agents, schedules, records, history, files, events
+    for module in (*of_quests, doctor, daemon):
         app.include_router(
             module.router,
             prefix=API,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
+from turnkeep import invocation
 from turnkeep.errors import InvalidInput
 from turnkeep.home import find as find_home
 from turnkeep.model import units
@@ -151,6 +152,9 @@ class Settings:
     max_watched: Annotated[int, _whole_number_or_zero] = 32
     full_walk_seconds: Period = 300
 
+    daemon: Annotated[bool, _switch] = True
+    daemon_idle_seconds: Period = 1800
+
     lease_seconds: Period = 60
     wait_seconds: Seconds = 10
     busy_seconds: Period = 30
@@ -232,6 +236,11 @@ def only_in_environment(home: Path) -> list[str]:
     return sorted(key for key in _environment() if getattr(without, key) != getattr(now, key))
 
 
+def variables() -> dict[str, str]:
+    """Return the environment variables that are settings."""
+    return {PREFIX + key.upper(): value for key, value in _environment().items()}
+
+
 def _without_password(url: str) -> str:
     scheme, _, rest = url.partition("://")
     address, _, query = rest.partition("?")
@@ -258,7 +267,7 @@ def _environment() -> dict[str, str]:
     """
     values = {
         name.removeprefix(PREFIX).lower(): value
-        for name, value in os.environ.items()
+        for name, value in invocation.variables().items()
         if name.startswith(PREFIX) and name != PREFIX + "HOME" and value
     }
     return {key: value for key, value in values.items() if key in _PARSERS or _nearest(key)}

@@ -15,7 +15,8 @@ import psutil
 
 from turnkeep.cli import main
 
-USUAL = ["turnkeep.cli.app", "turnkeep.records.validation", "alembic.command", "rich.text"]
+USUAL = ["turnkeep.daemon.server", "turnkeep.records.validation", "alembic.command", "rich.text"]
+HOOKS = ["turnkeep.cli.hook_entry", "turnkeep.service.hook_forks", "turnkeep.workspaces.watcher"]
 LAZY = ["zstandard", "sqlalchemy.dialects.sqlite"]
 
 
@@ -41,7 +42,7 @@ def become(source, arguments, folder, variables, streams):
     sys.exit(exec(source, {}) if source else main())
 
 
-for module in (*USUAL, *LAZY, *sys.argv[1:]):
+for module in (*USUAL, *HOOKS, *LAZY, *sys.argv[1:]):
     importlib.import_module(module)
 importlib.import_module("sqlalchemy.dialects.postgresql.psycopg").dialect.import_dbapi()
 gc.freeze()

@@ -61,11 +61,13 @@ class ConversationNotes:
             _write(self._handled, [_digest(event), at, [entry]])
 
     def is_duplicate(self, event: HookEvent, entry: str, at: float) -> bool:
-        """Return whether another of the agent's hooks has just recorded this very event.
+        """Return whether this call, or another of the agent's hooks, has recorded this very event.
 
         Each hook is called once for an event, so a second call of the same one is a new event.
         """
         digest, handled_at, entries = _read(self._handled) or (None, 0, [])
+        if at == handled_at and entry in entries:
+            return True
         if digest != _digest(event) or entry in entries or at - handled_at > _SAME_EVENT_SECONDS:
             return False
         _write(self._handled, [digest, at, [*entries, entry]])
@@ -83,7 +85,7 @@ def _read(file: Path) -> Any:
 
 
 def _write(file: Path, value: object) -> None:
-    temporary = file.with_suffix(f".{os.getpid()}.tmp")
+    temporary = file.with_suffix(f".{os.urandom(8).hex()}.tmp")
     with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as opened:
         json.dump(value, opened)
     temporary.replace(file)

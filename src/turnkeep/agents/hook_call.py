@@ -1,7 +1,7 @@
-"""One call of a hook, as the fork that records it sees it."""
+"""One call of a hook, as the code that records it sees it."""
 
-import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,39 +14,44 @@ if TYPE_CHECKING:
     from turnkeep.processes import Process
 
 
-class Reply:
-    """The fork's answer to the hook's own process, which the agent is waiting for."""
+class Delivery(NamedTuple):
+    """What the hook's own process was given, and when."""
 
-    def __init__(self, pipe: int, seconds: float) -> None:
+    agent: str
+    level: Level
+    payload: bytes
+    # Unix time, which also tells this call from all others, and the same on the monotonic clock.
+    called_at: float
+    began: float
+    # Whether the resident process may have done some or all of the work already.
+    is_retry: bool = False
+
+
+class Reply:
+    """The answer to the hook's own process, which the agent is waiting for."""
+
+    def __init__(self, deliver: Callable[[str, str], object], deadline: float) -> None:
         # Text for the agent's context, and text for the user.
         self.context = self.notice = ""
         # When the agent stops waiting, or stopped, by the monotonic clock.
-        self.deadline = time.monotonic() + seconds
+        self.deadline = deadline
         self.is_sent = False
-        self._pipe = pipe
+        self._deliver = deliver
 
     def send(self) -> bool:
         """Let the agent go on. Return False if it has done so already."""
         if self.is_sent:
             return False
         self.is_sent, self.deadline = True, min(self.deadline, time.monotonic())
-        with suppress(BrokenPipeError), open(self._pipe, "w") as to_parent:
-            to_parent.write(json.dumps([self.context, self.notice]) + "\n")
-            to_parent.flush()
+        with suppress(OSError):
+            self._deliver(self.context, self.notice)
             return True
         return False
 
 
-def read_reply(pipe: int) -> tuple[str, str]:
-    """Wait for the fork's reply or its end. Return the context and the notice."""
-    with open(pipe) as from_fork:
-        context, notice = json.loads(from_fork.readline() or '["", ""]')
-    return context, notice
-
-
 class Call(NamedTuple):
+    delivery: Delivery
     event: HookEvent
-    level: Level
     home: Path
     # Where to look for the quest, in this order.
     folders: list[Path]
@@ -57,3 +62,7 @@ class Call(NamedTuple):
     # The divider that this call left among the conversation's claims.
     divider: str
     reply: Reply
+
+    @property
+    def level(self) -> Level:
+        return self.delivery.level

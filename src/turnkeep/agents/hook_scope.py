@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from turnkeep import invocation
 from turnkeep.agents.adapters import HookEvent, Level
 from turnkeep.turns import disabled
 
@@ -13,7 +14,8 @@ _SUMMARIES = ("SUMMARY.md", "SUMMARY.turnkeep.md")
 def folders_of(event: HookEvent) -> list[Path]:
     """Return the agent's working folder, and then its project's folder if that is another."""
     named = filter(None, (event.text("cwd") or ".", event.project_folder))
-    return list(dict.fromkeys(Path(os.path.realpath(folder)) for folder in named))
+    folders = (os.path.join(invocation.folder(), folder) for folder in named)
+    return list(dict.fromkeys(Path(os.path.realpath(folder)) for folder in folders))
 
 
 def may_record(home: Path, level: Level, folders: list[Path]) -> bool:
@@ -30,7 +32,7 @@ def is_disabled(home: Path, folders: list[Path]) -> bool:
 
 def named_paths(event: HookEvent) -> list[str]:
     """Return the files that a tool wrote, and the agent's folder with a slash at its end."""
-    folder = event.text("cwd") or "."
+    folder = os.path.join(invocation.folder(), event.text("cwd") or ".")
     files = (os.path.split(os.path.join(folder, path)) for path in event.written)
     # A file that is itself a link keeps its name, and a tool that wrote through it named both.
     real = [os.path.join(os.path.realpath(parent), name) for parent, name in files]

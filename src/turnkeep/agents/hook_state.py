@@ -33,6 +33,7 @@ class HookQueue:
             file_of(home, conversation, subject) for subject in ("due", "last", "stray", "slow")
         )
         self._ahead: int | None = None
+        self._own = -1
 
     def is_due(self) -> bool:
         """Return whether a tool's hook has anything to do. Finding out costs one `stat`."""
@@ -53,21 +54,36 @@ class HookQueue:
         return self._stray.stat().st_mtime_ns if self._stray.exists() else 0
 
     def join(self) -> None:
-        """Take the last place in the queue. This process and its forks keep it while they live.
+        """Take the last place in the queue, until `leave` or the end of this process and its forks.
 
         Hooks finish in the background, and must not overtake each other. A plain lock would let in
         any waiter, so each locks a file of its own and waits for that of the one before it.
         """
-        own = self._folder / f"{os.getpid()}.new"
-        fcntl.flock(os.open(own, os.O_CREAT | os.O_WRONLY, 0o600), fcntl.LOCK_EX)
-        folder = os.open(self._folder, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
+        with self._locked():
             with suppress(FileNotFoundError):
                 self._ahead = os.open(self._last, os.O_WRONLY)
+            own = self._folder / f"{os.getpid()}.new"
+            self._own = os.open(own, os.O_CREAT | os.O_WRONLY, 0o600)
+            fcntl.flock(self._own, fcntl.LOCK_EX)
             own.replace(self._last)
-        finally:
-            os.close(folder)
+
+    def join_when_empty(self, seconds: float) -> bool:
+        """Take the first place, or return False if another hook keeps it for that long."""
+        deadline = time.monotonic() + seconds
+        while True:
+            with self._locked():
+                self._own = os.open(self._last, os.O_CREAT | os.O_WRONLY, 0o600)
+                with suppress(BlockingIOError):
+                    fcntl.flock(self._own, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    os.utime(self._own)
+                    return True
+                self.leave()
+            if time.monotonic() > deadline or self._slow.exists():
+                return False
+            time.sleep(0.002)
+
+    def leave(self) -> None:
+        os.close(self._own)
 
     def wait(self, on_slow_work: Callable[[], object]) -> None:
         """Wait for the earlier hooks. `on_slow_work` is called while one is in `slow_work`."""
@@ -97,6 +113,15 @@ class HookQueue:
             with suppress(FileNotFoundError):
                 if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     file.unlink()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        folder = os.open(self._folder, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(folder)
 
 
 def log_path(home: Path) -> Path:

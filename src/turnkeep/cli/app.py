@@ -23,7 +23,8 @@ app = typer.Typer(
 )
 # These modules hold the commands, in the order that --help lists them.
 _MODULES = (
-    "demo quests run hooks recording doctor chat log records history maintenance schedules serve"
+    "demo quests run hooks recording doctor daemon chat log records history maintenance "
+    "schedules serve"
 )
 for name in _MODULES.split():
     app.add_typer(import_module(f"turnkeep.cli.{name}").app)
@@ -63,7 +64,12 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("TURNKEEP_TRACEBACK"):
             raise
-        known = isinstance(error, TurnkeepError | OSError)
-        hint = "" if known else " This is a bug; TURNKEEP_TRACEBACK=1 shows where."
-        output.note(f"turnkeep: {describe(error)}{hint}")
-        sys.exit(error.exit_code if isinstance(error, TurnkeepError) else 1)
+        sys.exit(report(error))
+
+
+def report(error: Exception) -> int:
+    """Print the error that ended a command, and return the exit code."""
+    known = isinstance(error, TurnkeepError | OSError)
+    hint = "" if known else " This is a bug; TURNKEEP_TRACEBACK=1 shows where."
+    output.note(f"turnkeep: {describe(error)}{hint}")
+    return error.exit_code if isinstance(error, TurnkeepError) else 1

@@ -1,42 +1,72 @@
 """`turnkeep hook AGENT`. Whatever happens, it prints one JSON object and exits with 0, in time.
 
-Any other exit code can reject a prompt or restart the agent.
+Any other exit code can reject a prompt or restart the agent. Like `client.py`, this imports next to
+nothing until it is clear that the resident process does not answer.
 """
 
-import json
 import os
-import signal
-from contextlib import suppress
-from typing import NoReturn
+import time
 
-from turnkeep.service import hook_calls
+from turnkeep import client, home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from typing import NoReturn
+else:
+    import _signal as signal
+
+_MAX_SECONDS = 10
+# If the resident process is slow, this is enough to get in line behind it before answering.
+_TAKEOVER_SECONDS = 0.5
 
 
-def main(arguments: list[str]) -> NoReturn:
+def main(arguments: list[str]) -> "NoReturn":
     """The arguments are AGENT, maybe --home FOLDER, and maybe --user or --shared."""
-    signal.signal(signal.SIGALRM, lambda *_: _answer({}))
-    signal.alarm(hook_calls.MAX_SECONDS)
-    answer: dict[str, object] = {}
-    with suppress(BaseException):
-        answer = hook_calls.receive(_entry(arguments), _read_payload, signal.alarm)
-    _answer(answer)
+    answer = "{}"
+    try:
+        signal.signal(signal.SIGALRM, lambda *_: _answer("{}"))
+        answer = _receive(arguments or [""])
+    finally:
+        _answer(answer)
 
 
-def _entry(arguments: list[str]) -> hook_calls.Entry:
-    agent, *options = arguments or [""]
-    home = options[options.index("--home") + 1] if "--home" in options else None
-    if "--user" in options:
-        return hook_calls.Entry(agent, "user", home)
-    return hook_calls.Entry(agent, "shared" if "--shared" in options else "personal", home)
+def _receive(arguments: list[str]) -> str:
+    began, called_at = time.monotonic(), time.time()
 
+    def set_limit(seconds: float) -> float:
+        signal.setitimer(signal.ITIMER_REAL, max(began + seconds - time.monotonic(), 0.25))
+        return began + seconds - _TAKEOVER_SECONDS
 
-def _read_payload() -> bytes:
+    give_up_at = set_limit(_MAX_SECONDS)
+    agent, *options = arguments
+    named = options[options.index("--home") + 1] if "--home" in options else None
+    level = "user" if "--user" in options else "shared" if "--shared" in options else "personal"
+    ledger_home = home.locate(named)
     with open(0, "rb", closefd=False) as stream:
-        return stream.read()
+        delivery = (agent, level, stream.read(), called_at, began)
+
+    is_retry = False
+    if resident := client.greeted(ledger_home):
+        try:
+            resident.ask("hook", *delivery)
+            while (message := resident.wait(give_up_at))[0] == "limit":
+                give_up_at, is_retry = set_limit(message[1]), True  # Its work starts now.
+            if message[0] == "done":
+                return str(message[1])
+        except OSError:
+            pass
+        finally:
+            resident.close()
+
+    from turnkeep.service import hook_forks
+
+    return hook_forks.receive(ledger_home, delivery, set_limit, is_retry=is_retry)
 
 
-def _answer(answer: dict[str, object]) -> NoReturn:
-    signal.alarm(0)
-    with suppress(OSError):
-        os.write(1, json.dumps(answer).encode() + b"\n")
-    os._exit(0)
+def _answer(answer: str) -> "NoReturn":
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        os.write(1, answer.encode() + b"\n")
+    finally:
+        os._exit(0)

@@ -4,12 +4,14 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from turnkeep import invocation
 from turnkeep.cli import output
 from turnkeep.cli.output import ProgressBar
 from turnkeep.errors import Refused
@@ -34,6 +36,7 @@ Wait = Annotated[
     str | None, typer.Option(metavar="DURATION", help="How long to wait for a running turn.")
 ]
 
+_already_open: ContextVar[Caller | None] = ContextVar("already_open", default=None)
 _QUEST_OPTIONS = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
     for name, kind in (("quest", QuestName), ("workspace", WorkspaceName))
@@ -60,7 +63,20 @@ def quest_command(
 
 
 @contextmanager
+def using(caller: Caller) -> Iterator[None]:
+    """Give the commands that this thread runs in the block a ledger that is open already."""
+    token = _already_open.set(caller)
+    try:
+        yield
+    finally:
+        _already_open.reset(token)
+
+
+@contextmanager
 def open_ledger(*, progress: bool = True) -> Iterator[Caller]:
+    if caller := _already_open.get():
+        yield replace(caller, who="person", folder=Path(invocation.folder()))
+        return
     with ProgressBar() as bar:
         caller = ledgers.open_ledger(on_progress=bar.update if progress else None)
         try:

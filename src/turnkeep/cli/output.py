@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from turnkeep import invocation
 from turnkeep.model import Model, names
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ def _print(rows: list["Text"], *, cut: bool = False) -> None:
         return
     from rich.console import Console
 
-    console = Console(highlight=False)
+    console = Console(highlight=False, _environ=invocation.variables())
     for row in rows:
         if cut:
             row.rstrip()

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from turnkeep import home
+from turnkeep import home, invocation
 from turnkeep.agents import adapters, hook_state, installed_hooks, user_installs
 from turnkeep.agents.installed_hooks import InstalledHooks
 from turnkeep.errors import InvalidInput
@@ -170,9 +170,11 @@ def failures(ledger_home: Path, folder: Path, known: Iterable[Hook] | None) -> I
 
 def _missing_program(hooks: InstalledHooks) -> Iterator[Finding]:
     """The program is only looked at, never run: its name may come from a cloned repository."""
+    if "$" in hooks.command.program[0]:
+        invocation.require_own_process()
     program = os.path.expanduser(os.path.expandvars(hooks.command.program[0]))
     fix = f"Run `{hooks.command.installer('install')}`."
-    if not (found := shutil.which(program)):
+    if not (found := shutil.which(program, path=invocation.variables().get("PATH"))):
         state = "is gone" if os.sep in program else "is not on the PATH"
         fix = "Put it on the PATH that the agent has." if hooks.command.level == "shared" else fix
         yield Finding(

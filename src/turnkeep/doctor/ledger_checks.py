@@ -10,7 +10,7 @@ from turnkeep import settings
 from turnkeep.context import Context
 from turnkeep.errors import InvalidInput, describe
 from turnkeep.model import units
-from turnkeep.model.checkup import Finding
+from turnkeep.model.checkup import DaemonStatus, Finding
 
 # Without one of these, a hook would use another ledger, or not find this host's quests in it.
 _LOCATING_SETTINGS = ("database_url", "objects_url", "host_name")
@@ -42,6 +42,15 @@ def storage(ctx: Context, free: int | None) -> Iterator[Finding]:
         )
         fix = "Free some space, or run `turnkeep forget` in a large quest and then `turnkeep gc`."
         yield Finding("low_disk", text, fix)
+
+
+def resident_process(now: DaemonStatus, failure: str | None) -> Iterator[Finding]:
+    if now.running and not now.responding:
+        text = f"The resident process ({now.pid}) does not answer, so hooks are slow."
+        yield Finding("daemon_stuck", text, "Run `turnkeep daemon stop`.")
+    elif failure and not now.running:
+        text = f"The resident process can't run, so hooks are slower. {failure}"
+        yield Finding("daemon_failed", text, "Remove that cause, or set daemon = false.", "note")
 
 
 def environment(home: Path) -> Iterator[Finding]:

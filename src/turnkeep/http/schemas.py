@@ -50,6 +50,7 @@ Restoration = shape(model.Restoration)
 Recording = shape(model.Recording)
 Approval = shape(model.Approval)
 Checkup = shape(checkup.Checkup)
+DaemonStatus = shape(checkup.DaemonStatus)
 Schedule = shape(schedules.Schedule)
 ScheduledRun = shape(schedules.ScheduledRun)
 FileDiff = shape(

@@ -1,4 +1,4 @@
-"""What `turnkeep doctor` reports."""
+"""What `turnkeep doctor` and `turnkeep daemon status` report."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -46,3 +46,12 @@ class Checkup(Model):
     quests: tuple[QuestSize, ...]
     ledger_bytes: int | None
     free_bytes: int | None
+
+
+@dataclass(frozen=True)
+class DaemonStatus(Model):
+    """The resident process. Its pid is null if there is none, or it is outside this container."""
+
+    running: bool
+    pid: int | None
+    responding: bool

@@ -14,7 +14,7 @@ from turnkeep.model import Hook
 from turnkeep.model.checkup import Checkup, Finding, HooksFile, QuestSize
 from turnkeep.model.quests import MAIN, QuestRow, Workspace
 from turnkeep.quests.locations import absolute
-from turnkeep.service import ledgers
+from turnkeep.service import daemon_control, ledgers
 from turnkeep.service.caller import Caller, requires
 from turnkeep.service.quests import select
 from turnkeep.store import agent_state, garbage, quests, workspaces
@@ -88,6 +88,8 @@ def check(caller: Caller) -> Checkup:
         ledger_bytes = garbage.ledger_bytes(tx, ctx.db.file)
     free_bytes = ledger_checks.free_bytes(ctx)
     report.add(ledger_checks.storage(ctx, free_bytes))
+    failure = daemon_control.last_failure(report.home) if ctx.settings.daemon else None
+    report.add(ledger_checks.resident_process(daemon_control.status(caller), failure))
     if caller.quest_id:
         quest = ctx.db.query(quests.get, caller.quest_id)
         report.add(_in_workspace(ctx, report, quest, caller.workspace()))

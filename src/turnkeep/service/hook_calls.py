@@ -1,83 +1,107 @@
 """Receiving one call of an agent's hook. This is quick to import, and opens no ledger.
 
-The calling process only reads the payload, notes the files that a tool named, and waits. A detached
-fork does the work, in `hook_turns.py`, so that it may take longer than the agent waits, or fail.
+It reads the payload, notes the files that a tool named, and decides whether there is more to do.
+`hook_turns.py` does the rest, in the resident process or else in a fork of the hook's own.
 """
 
-import gc
+import json
 import os
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Protocol
 
-from turnkeep import home
-from turnkeep.agents import adapters, hook_call, hook_scope, hook_state
+from turnkeep import invocation
+from turnkeep.agents import adapters, hook_scope, hook_state
 from turnkeep.agents.adapters import HookEvent, Level
 from turnkeep.agents.conversation_notes import ConversationNotes
 from turnkeep.agents.hook_call import Call, Reply
+from turnkeep.agents.hook_call import Delivery as Delivery
 from turnkeep.agents.hook_state import HookQueue
 from turnkeep.turns import claims
 
 # How long the agent is kept waiting at most.
-MAX_SECONDS, _URGENT_SECONDS = 10, 2
+_MAX_SECONDS, _URGENT_SECONDS = 10, 2
 
 
-class Entry(NamedTuple):
-    """An entry in an agent's settings, as its arguments describe it."""
+class Recorder(Protocol):
+    """Where a call is recorded. The methods are called in this order."""
 
-    agent: str
-    level: Level
-    home: str | None
+    # The process that the agent started.
+    hook_pid: int
+
+    def set_limit(self, seconds: float) -> object:
+        """Take note of how long after its start the hook must answer."""
+
+    def join(self, queue: HookQueue) -> None:
+        """Take a place in the conversation's queue."""
+
+    def record(self, call: Call) -> None:
+        """Record the call, or have it recorded."""
+
+    def answer(self, answer: str) -> None:
+        """Pass on the JSON for the agent. This may not be called, which means `{}`."""
 
 
-def receive(
-    entry: Entry, read: Callable[[], bytes], set_limit: Callable[[int], object]
-) -> dict[str, object]:
-    """Return the answer for the agent. `set_limit` is told how many seconds it may take."""
-    folder = home.find(entry.home)
+def receive(ledger_home: Path, delivery: Delivery, recorder: Recorder) -> None:
     try:
-        event = adapters.read_event(entry.agent, read())
-        return _answer(entry, event, folder, set_limit) if event else {}
+        if event := adapters.read_event(delivery.agent, delivery.payload):
+            _pass_on(ledger_home, delivery, event, recorder)
     except (ValueError, RecursionError) as error:
-        _log_error(folder, entry.agent, os.getcwd(), f"The payload can't be used: {error}.")
+        message = f"The payload can't be used: {error}."
+        _log_error(ledger_home, delivery.agent, invocation.folder(), message)
     except OSError as error:
-        _log_error(folder, entry.agent, os.getcwd(), f"{error}.")
-    return {}
+        _log_error(ledger_home, delivery.agent, invocation.folder(), f"{error}.")
 
 
-def _answer(
-    entry: Entry, event: HookEvent, ledger_home: Path, set_limit: Callable[[int], object]
-) -> dict[str, object]:
+def record_once(call: Call, record: Callable[[Call], object]) -> None:
+    """Record the call, unless it or another hook's call for the same event has been recorded."""
+    delivery = call.delivery
+    note = call.event, f"{delivery.agent} {delivery.level}", delivery.called_at
+    if not call.notes.is_duplicate(*note) and record(call):
+        call.notes.note_handled(*note)
+
+
+@contextmanager
+def logging_errors(call: Call) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        from turnkeep.errors import describe
+
+        _log_error(call.home, call.event.agent, str(call.folders[0]), describe(error))
+
+
+def _pass_on(ledger_home: Path, delivery: Delivery, event: HookEvent, recorder: Recorder) -> None:
     notes = ConversationNotes(ledger_home, event.conversation)
-    if not (folders := _folders_to_record(entry.level, event, ledger_home, notes)):
-        return {}
+    if not (folders := _folders_to_record(delivery.level, event, ledger_home, notes)):
+        return
     if event.kind in ("checkpoint", "subagent_end", "finish"):
         key = notes.subagents().get(event.subagent) if event.subagent else None
         claims.add(ledger_home, key or event.conversation, hook_scope.named_paths(event))
     queue = HookQueue(ledger_home, event.conversation)
-    if event.kind == "checkpoint" and not queue.is_due():
-        return {}
+    if event.kind == "checkpoint" and not (delivery.is_retry or queue.is_due()):
+        return
     from turnkeep import processes
 
     adapter = adapters.get(event.agent)
     is_urgent = event.kind in ("checkpoint", "permission") or event.name in adapter.urgent_events
-    seconds = _URGENT_SECONDS if is_urgent else MAX_SECONDS
-    os.closerange(3, 256)  # An agent may wait for any pipe that it gave us to be closed.
-    reading, writing = os.pipe()
-    reply, ancestors = Reply(writing, seconds), processes.ancestors()
-    set_limit(seconds)
-    queue.join()
+    seconds = _URGENT_SECONDS if is_urgent else _MAX_SECONDS
+
+    def deliver(context: str, notice: str) -> None:
+        answer = adapter.context_answer(event, context) if context else {}
+        recorder.answer(json.dumps(answer | ({"systemMessage": notice} if notice else {})))
+
+    reply, ancestors = (
+        Reply(deliver, delivery.began + seconds),
+        processes.ancestors(recorder.hook_pid),
+    )
+    recorder.set_limit(seconds)
+    recorder.join(queue)
     divider = claims.add_divider(ledger_home, event.conversation)
-    if not os.fork():
-        os.close(reading)
-        parts = folders, queue, notes, ancestors, divider, reply
-        _work(Call(event, entry.level, ledger_home, *parts), f"{entry.agent} {entry.level}")
-    os.close(writing)
-    context, notice = hook_call.read_reply(reading)
-    answer = adapter.context_answer(event, context) if context else {}
-    return answer | ({"systemMessage": notice} if notice else {})
+    parts = folders, queue, notes, ancestors, divider, reply
+    recorder.record(Call(delivery, event, ledger_home, *parts))
 
 
 def _folders_to_record(
@@ -97,37 +121,9 @@ def _folders_to_record(
     return folders
 
 
-def _work(call: Call, entry: str) -> NoReturn:
-    event, called_at = call.event, time.time()
-    try:
-        os.setsid()
-        for stream in range(3):
-            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-        call.queue.wait(on_slow_work=call.reply.send)
-        if not call.notes.is_duplicate(event, entry, called_at) and _record(call):
-            call.notes.note_handled(event, entry, called_at)
-    except Exception as error:
-        from turnkeep.errors import describe
-
-        _log_error(call.home, event.agent, str(call.folders[0]), describe(error))
-    finally:
-        os._exit(0)
-
-
-def _record(call: Call) -> bool:
-    from turnkeep.workspaces import helper_process
-
-    helper_process.start_early()
-    from turnkeep.service import hook_turns
-
-    gc.freeze()  # The command turned collection off for its imports.
-    gc.set_threshold(50_000)
-    gc.enable()
-    return hook_turns.handle(call)
-
-
 def _log_error(folder: Path, agent: str, cwd: str, message: str) -> None:
     try:
         hook_state.write_log(folder, agent, os.path.realpath(cwd), "error", message)
     except OSError:
+        invocation.require_own_process()
         print(f"turnkeep: {message}", file=sys.stderr, flush=True)

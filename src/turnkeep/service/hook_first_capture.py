@@ -4,6 +4,7 @@ import logging
 import os
 from contextlib import ExitStack, suppress
 
+from turnkeep import invocation
 from turnkeep.agents.hook_call import Call
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed
@@ -30,6 +31,7 @@ def take(ctx: Context, call: Call, workspace: Workspace) -> bool:
         return False
     with ExitStack() as stack:
         if _is_large(workspace.outputs_path):
+            invocation.require_own_process()  # It goes on after the answer, and takes much memory.
             stack.enter_context(call.queue.slow_work())
             hook_replies.send(ctx, call, workspace.quest_id)
         elif call.event.kind == "session_start":

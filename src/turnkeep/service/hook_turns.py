@@ -1,14 +1,13 @@
 """Recording turns from an agent's hook events. Every event can safely come twice."""
 
 import hashlib
-import logging
 import os
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from datetime import UTC, datetime
 
-from turnkeep.agents import TURN_VARIABLE, adapters, hook_state, turn_mark
-from turnkeep.agents.adapters import HookEvent
+from turnkeep import invocation
+from turnkeep.agents import TURN_VARIABLE, adapters, turn_mark
 from turnkeep.agents.hook_call import Call
 from turnkeep.context import Context
 from turnkeep.errors import NotFound
@@ -21,13 +20,13 @@ from turnkeep.service import (
     hook_replies,
     hook_requests,
     hook_subagents,
-    ledgers,
     moves,
 )
 from turnkeep.service.caller import Caller
 from turnkeep.service.turns import reconcile
 from turnkeep.store import agent_state, redaction, slots, turns, workspaces
 from turnkeep.store.turns import Pending
+from turnkeep.summary import refresher
 from turnkeep.turns import claims, lifecycle, recovery
 from turnkeep.turns.open_turn import Ending, OpenTurn, TurnRequest
 from turnkeep.turns.slot import Slot, best_effort
@@ -36,51 +35,47 @@ _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
 _WRAPPERS = {"timeout", "uv", "uvx"}
 
 
-class _ToHookLog(logging.Handler):
-    def __init__(self, home: Path, event: HookEvent) -> None:
-        super().__init__(logging.WARNING)
-        self._where = home, event.agent, event.text("cwd") or ""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        with suppress(OSError):
-            hook_state.write_log(*self._where, "warning", record.getMessage())
-
-
-def handle(call: Call) -> bool:
-    """Record the event and answer the hook. Return False if there is no quest to record it in."""
+def handle(ctx: Context, call: Call) -> Workspace | None:
+    """Record the event and answer the hook. Return None if there is no quest to record it in."""
     event = call.event
-    logging.getLogger("turnkeep").addHandler(_ToHookLog(call.home, event))
     if event.kind != "session_start":
-        call.queue.set_due(60)  # If the ledger is broken, spare the next tool calls the wait.
-    with closing(ledgers.open_ledger(call.home).ctx) as ctx:
-        if event.kind != "session_start":
-            needs_next_event = event.kind in ("permission", "finish")
-            call.queue.set_due(0 if needs_next_event else ctx.settings.capture_interval_seconds)
-        turn = ctx.db.query(turns.open_in, event.conversation)
-        waiting = hook_subagents.waiting_turns(ctx, call)
-        if not (workspace := _workspace(ctx, call, turn or next(reversed(waiting), None))):
-            return False
-        with ctx.db.write() as tx:
-            agent_state.stamp_hooks(tx, workspace.id, event.agent, "fired_at")
-        if waiting and not turn:
-            hook_subagents.hand_over_claims(call, waiting[-1])
+        needs_next_event = event.kind in ("permission", "finish")
+        call.queue.set_due(0 if needs_next_event else ctx.settings.capture_interval_seconds)
+    turn = ctx.db.query(turns.open_in, event.conversation) or _ended_by(ctx, call)
+    waiting = hook_subagents.waiting_turns(ctx, call)
+    if not (workspace := _workspace(ctx, call, turn or next(reversed(waiting), None))):
+        return None
+    with ctx.db.write(synced=False) as tx:
+        agent_state.stamp_hooks(tx, workspace.id, event.agent, "fired_at")
+    if waiting and not turn:
+        hook_subagents.hand_over_claims(call, waiting[-1])
 
-        if event.kind == "session_start":
-            _on_session_start(ctx, workspace, call)
-        elif not (turn or waiting) and (held := _enclosing_turn(ctx, workspace, call)):
-            hook_requests.follow(ctx, held, call)
-        elif event.kind == "begin":
-            workspace = _on_prompt(ctx, workspace, turn, call)
-        elif event.kind == "finish":
-            _on_stop(ctx, workspace, turn, waiting, call)
-        elif event.kind == "session_end":
-            _on_session_end(ctx, turn, waiting, call)
-        elif call.notes.awaits_prompt():
-            _on_work_without_prompt(ctx, workspace, call)
-        else:
-            _on_work(ctx, turn, waiting, call)
-        hook_replies.send(ctx, call, workspace.quest_id)
-    return True
+    if event.kind == "session_start":
+        _on_session_start(ctx, workspace, call)
+    elif not (turn or waiting) and (held := _enclosing_turn(ctx, workspace, call)):
+        hook_requests.follow(ctx, held, call)
+    elif event.kind == "begin":
+        workspace = _on_prompt(ctx, workspace, turn, call)
+    elif event.kind == "finish":
+        _on_stop(ctx, workspace, turn, waiting, call)
+    elif event.kind == "session_end":
+        _on_session_end(ctx, turn, waiting, call)
+    elif call.notes.awaits_prompt():
+        _on_work_without_prompt(ctx, workspace, call)
+    else:
+        _on_work(ctx, turn, waiting, call)
+    if call.delivery.is_retry:  # The first try may have ended between a commit and the refresh.
+        refresher.repair(ctx, workspace.quest_id)
+    hook_replies.send(ctx, call, workspace.quest_id)
+    return workspace
+
+
+def _ended_by(ctx: Context, call: Call) -> Pending | None:
+    """Return the turn that an earlier try at this call ended, and may not have captured."""
+    if not (call.delivery.is_retry and call.event.kind in ("finish", "session_end")):
+        return None
+    called_at = datetime.fromtimestamp(call.delivery.called_at, UTC)
+    return ctx.db.query(turns.ended_since, call.event.conversation, called_at)
 
 
 def _workspace(ctx: Context, call: Call, turn: Pending | None) -> Workspace | None:
@@ -249,7 +244,7 @@ def _enclosing_turn(ctx: Context, workspace: Workspace, call: Call) -> Pending |
         if not (held and (slot := slots.get(tx, workspace.id)).is_held()):
             return None
     mark = turn_mark(workspace.quest_id, held[-1].number)
-    marked = mark in os.environ.get(TURN_VARIABLE, "").split()
+    marked = mark in invocation.variables().get(TURN_VARIABLE, "").split()
     return held[-1] if marked or any(each == slot.holder for each, _ in call.ancestors) else None
 
 

@@ -141,6 +141,12 @@ def open_in(tx: Tx, conversation: str) -> Pending | None:
     return next(reversed(_pending(tx, query)), None)
 
 
+def ended_since(tx: Tx, conversation: str, moment: datetime) -> Pending | None:
+    """Find a turn that has just ended, captured or not. No index serves this, so keep it rare."""
+    ended = (turns.c.conversation == conversation, turns.c.ended_at >= moment)
+    return next(reversed(_pending(tx, sa.select(*turns.c[Pending._fields]).where(*ended))), None)
+
+
 def first_since(tx: Tx, quest_id: str, moment: datetime) -> int | None:
     """Return the index of the first turn that had not ended by `moment`."""
     recent = sa.or_(turns.c.ended_at.is_(None), turns.c.ended_at >= moment)

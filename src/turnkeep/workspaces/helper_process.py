@@ -64,9 +64,9 @@ def is_helper(pid: int) -> bool:
     return pid in _pool().pids
 
 
-def end_idle() -> None:
+def end_idle(keep: int = 0) -> None:
     """End the idle helpers. New ones are started when they are needed."""
-    _pool().end_idle()
+    _pool().end_idle(keep)
 
 
 @atexit.register

@@ -28,12 +28,27 @@ class WatcherPool:
         self._quests: set[str] = set()
         self._idle: dict[int, Watch] = {}
         self._refused_until: dict[int, float] = {}
+        self._walked_by_caller: set[int] = set()
 
     def include(self, quest_id: str) -> None:
         self._quests.add(quest_id)
 
     def include_all(self) -> None:
         self._all = True
+
+    def leave_full_walks_to_caller(self, workspace_id: int) -> None:
+        """Stop making a capture a full walk just because the last one is long ago."""
+        self._walked_by_caller.add(workspace_id)
+
+    def is_watching(self, workspace_id: int) -> bool:
+        return workspace_id in self._idle
+
+    def is_overdue(self, workspace_id: int) -> bool:
+        return bool((watch := self._idle.get(workspace_id)) and self._is_overdue(watch))
+
+    def note_full_walk(self, workspace_id: int, began: float) -> None:
+        if watch := self._idle.get(workspace_id):
+            watch.walked_fully_at = began
 
     def distrust(self, workspace_id: int) -> None:
         """Make the workspace's next walk a full one. The caller must hold the slot."""
@@ -77,7 +92,7 @@ class WatcherPool:
             watch.close()
             return None
         watch.note_token(token)
-        if self._is_overdue(watch):
+        if self._is_overdue(watch) and workspace.id not in self._walked_by_caller:
             watch.distrust()
         return watch
 

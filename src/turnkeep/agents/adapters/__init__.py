@@ -6,9 +6,12 @@ Every hook call imports this module and one adapter, so they must stay quick to 
 import json
 import os
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+
+from turnkeep import invocation
 
 if TYPE_CHECKING:
     from turnkeep.agents.hook_command import HookCommand
@@ -187,7 +190,8 @@ class Adapter(Protocol):
 
 def folder_from(variable: str, usual: str) -> Path:
     """Return the folder that an environment variable names, or else one in the user's home."""
-    return Path(os.environ.get(variable) or Path.home() / usual).expanduser().absolute()
+    named = Path(invocation.variables().get(variable) or Path.home() / usual)
+    return Path(invocation.folder(), named.expanduser()).absolute()
 
 
 def names() -> list[str]:
@@ -196,6 +200,7 @@ def names() -> list[str]:
     return sorted(file[:-3] for file in files if file.endswith(".py") and file[0].isalpha())
 
 
+@cache
 def get(name: str) -> Adapter:
     if name not in names():
         raise ValueError(f"there is no agent {name!r}; there are {', '.join(names())}")

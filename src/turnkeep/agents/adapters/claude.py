@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from turnkeep import invocation
 from turnkeep.agents import adapters
 from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Obstacle, Table
 
@@ -56,7 +57,7 @@ class ClaudeCode(Adapter):
     def interpret(self, event: HookEvent) -> HookEvent:
         event = event._replace(
             turn_id=event.turn_id or event.text("prompt_id"),
-            project_folder=os.environ.get("CLAUDE_PROJECT_DIR"),
+            project_folder=invocation.variables().get("CLAUDE_PROJECT_DIR"),
         ).with_background()
         if event.name == "PostToolUse":
             return event.with_written(_WRITING_TOOLS, "file_path", "notebook_path")

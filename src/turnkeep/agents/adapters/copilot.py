@@ -1,10 +1,10 @@
 """GitHub Copilot CLI. It runs a project's hooks for Claude Code as well as its own."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from turnkeep import invocation
 from turnkeep.agents import adapters
 from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Obstacle, Table
 
@@ -80,7 +80,7 @@ class CopilotCli(Adapter):
         }
 
     def interpret(self, event: HookEvent) -> HookEvent | None:
-        event = event._replace(project_folder=os.environ.get("COPILOT_PROJECT_DIR"))
+        event = event._replace(project_folder=invocation.variables().get("COPILOT_PROJECT_DIR"))
         if event.subagent and event.kind in ("session_start", "begin", "finish", "session_end"):
             return None
         if event.kind == "begin":

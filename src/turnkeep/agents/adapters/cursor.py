@@ -1,10 +1,10 @@
 """Cursor, both the editor and its command line. It runs Claude Code's hooks as well as its own."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from turnkeep import invocation
 from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Table
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def _project_root(payload: Table) -> str | None:
     """Return the root that Cursor calls the project, or else the first one in its window."""
     listed = payload.get("workspace_roots")
     roots = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
-    project = os.environ.get("CURSOR_PROJECT_DIR")
+    project = invocation.variables().get("CURSOR_PROJECT_DIR")
     return project if project in roots else next(iter(roots), None)
 
 

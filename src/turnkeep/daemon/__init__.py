@@ -1,0 +1,1 @@
+"""The resident process, which runs hooks and reading commands for `client.py`."""
