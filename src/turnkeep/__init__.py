@@ -23,10 +23,10 @@ else:
 
     def __getattr__(name: str) -> object:
         """Import each name on first use, since a hook often ends without opening the ledger."""
-        from importlib import import_module
-
         if name not in __all__:
             raise AttributeError(f"module 'turnkeep' has no attribute {name!r}")
+        from importlib import import_module
+
         homes = ("errors", "model", "workspaces.interfaces", "held_turn", "quest", "ledger")
         modules = (import_module(f"turnkeep.{home}") for home in homes)
         return next(vars(module)[name] for module in modules if name in vars(module))

@@ -28,8 +28,9 @@ def problems(subject):
 
 
 def notes(subject):
-    """The tests' own TURNKEEP_MIN_FREE_BYTES is left out."""
-    return [each.kind for each in subject.doctor().notes if "MIN_FREE_BYTES" not in each.text]
+    """The variables that all tests set are left out."""
+    own = ("TURNKEEP_MIN_FREE_BYTES", "TURNKEEP_DAEMON")
+    return [each.kind for each in subject.doctor().notes if not each.text.startswith(own)]
 
 
 def replace_in(file, old, new):

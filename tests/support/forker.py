@@ -13,6 +13,7 @@ import time
 
 import psutil
 
+from turnkeep import client
 from turnkeep.cli import main
 
 USUAL = ["turnkeep.daemon.server", "turnkeep.records.validation", "alembic.command", "rich.text"]
@@ -45,6 +46,7 @@ def become(source, arguments, folder, variables, streams):
 for module in (*USUAL, *HOOKS, *LAZY, *sys.argv[1:]):
     importlib.import_module(module)
 importlib.import_module("sqlalchemy.dialects.postgresql.psycopg").dialect.import_dbapi()
+client._GREETING_SECONDS = 8  # On a busy machine, a client might otherwise go it alone.
 gc.freeze()
 
 while line := sys.stdin.readline():

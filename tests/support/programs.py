@@ -18,11 +18,11 @@ def missing(advice):
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(advice)
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, pause=0.01):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
+        time.sleep(pause)
     return result
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.support import postgres
-from tests.torture import power_cuts
+from tests.torture import hook_kills, power_cuts
 from tests.torture.killing import torture
 from tests.torture.runs import SQLITE
 
@@ -31,6 +31,9 @@ def plan_kills(server, kills):
         yield "SQLite", partial(torture, database_url=SQLITE, kills=share)
     for share in shares(kills // 2):
         yield "PostgreSQL", partial(torture, database_url=server.new_database(), kills=share)
+    for share in shares(kills // 10):  # A tenth more on each are aimed at the resident process.
+        for name, url in ("SQLite", SQLITE), ("PostgreSQL", server.new_database()):
+            yield name, partial(hook_kills.torture, database_url=url, blows=share)
 
 
 def plan_cuts(server, cuts, without):

@@ -28,10 +28,12 @@ class ConversationNotes:
         return list(map(Path, _read(self._prompted_in) or ()))
 
     def set_prompted_in(self, folders: list[Path]) -> None:
-        if folders:
-            _write(self._prompted_in, list(map(str, folders)))
-        else:
+        if not folders:
             self._prompted_in.unlink(missing_ok=True)
+        elif folders == self.prompted_in():
+            self._prompted_in.touch()  # This is much quicker, and keeps the file from expiring.
+        else:
+            _write(self._prompted_in, list(map(str, folders)))
 
     def awaits_prompt(self) -> bool:
         """Return whether the conversation has started, and has had no turn since."""

@@ -88,8 +88,9 @@ def check(caller: Caller) -> Checkup:
         ledger_bytes = garbage.ledger_bytes(tx, ctx.db.file)
     free_bytes = ledger_checks.free_bytes(ctx)
     report.add(ledger_checks.storage(ctx, free_bytes))
+    resident = daemon_control.status(caller)
     failure = daemon_control.last_failure(report.home) if ctx.settings.daemon else None
-    report.add(ledger_checks.resident_process(daemon_control.status(caller), failure))
+    report.add(ledger_checks.resident_process(resident, failure))
     if caller.quest_id:
         quest = ctx.db.query(quests.get, caller.quest_id)
         report.add(_in_workspace(ctx, report, quest, caller.workspace()))

@@ -11,6 +11,8 @@ from turnkeep.model import Hook
 from turnkeep.store.database import Tx
 from turnkeep.store.schema import conversations, hooks
 
+_STAMP = sa.update(hooks).filter_by(workspace_id=sa.bindparam("id"), agent=sa.bindparam("name"))
+
 
 class Conversation(NamedTuple):
     session: str
@@ -34,7 +36,7 @@ def stamp_hooks(
     tx: Tx, workspace_id: int, agent: str, what: Literal["installed_at", "fired_at"]
 ) -> None:
     key, now = {"workspace_id": workspace_id, "agent": agent}, {what: datetime.now(UTC)}
-    if not tx.execute(sa.update(hooks).filter_by(**key).values(**now)).rowcount:
+    if not tx.execute(_STAMP, {"id": workspace_id, "name": agent, **now}).rowcount:
         # Another conversation's first hook may have just made the row.
         with suppress(IntegrityError), tx.begin_nested():
             tx.execute(sa.insert(hooks).values(**key, **now))

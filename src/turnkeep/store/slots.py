@@ -47,14 +47,8 @@ def get(tx: Tx, workspace_id: int, *, lock: bool = False) -> SlotRow:
 
 def take(tx: Tx, workspace_id: int, holder: Process, seconds: float, lent_to: int | None) -> int:
     """Give the slot, which the caller has locked and found free, to `holder`. Return its token."""
-    query = (
-        sa.update(slots)
-        .where(slots.c.workspace_id == workspace_id)
-        .values(token=slots.c.token + 1, expires_at=clock(tx) + seconds)
-        .values(holder=holder, capturing=True, lent_to=lent_to, pinned_from=None)
-        .returning(slots.c.token)
-    )
-    return int(tx.execute(query).scalar_one())
+    values = {"id": workspace_id, "seconds": seconds, "holder": holder, "lent_to": lent_to}
+    return int(tx.execute(_taking(clock(tx)), values).scalar_one())
 
 
 def renew(tx: Tx, workspace_id: int, token: int, seconds: float) -> bool:
@@ -99,6 +93,17 @@ def _select(now: sa.ColumnElement[float], lock: bool) -> sa.Executable:
     query = sa.select(*slots.c["token", "holder", "capturing"], expired, slots.c.lent_to)
     query = query.where(slots.c.workspace_id == sa.bindparam("id"))
     return query.with_for_update() if lock else query
+
+
+@cache
+def _taking(now: sa.ColumnElement[float]) -> sa.Executable:
+    return (
+        sa.update(slots)
+        .where(slots.c.workspace_id == sa.bindparam("id"))
+        .values(token=slots.c.token + 1, expires_at=now + sa.bindparam("seconds"))
+        .values(capturing=True, pinned_from=None)
+        .returning(slots.c.token)
+    )
 
 
 def _update(tx: Tx, workspace_id: int, token: int, **values: Any) -> None:

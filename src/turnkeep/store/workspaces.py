@@ -20,6 +20,9 @@ _BY_ID = _SELECT.where(workspaces.c.id == sa.bindparam("id"))
 _LAST_WALK = sa.select(*workspaces.c["rules", "git"]).where(workspaces.c.id == sa.bindparam("id"))
 _UPDATE = sa.update(workspaces).where(workspaces.c.id == sa.bindparam("workspace"))
 _OF_QUEST = _SELECT.where(workspaces.c.quest_id == sa.bindparam("id")).order_by(workspaces.c.id)
+_AT_PLACES = _SELECT.add_columns(workspaces.c.place).where(
+    workspaces.c.place.in_(sa.bindparam("places", expanding=True))
+)
 _ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).where(
     quests.c.id == sa.bindparam("id")
 )
@@ -74,7 +77,7 @@ def of_quest(tx: Tx, quest_id: str) -> list[Workspace]:
 def nearest(tx: Tx, host: str, paths: Sequence[str]) -> Workspace | None:
     """Return the workspace at the first of `paths` that has one."""
     places = [_place(host, path) for path in paths]
-    rows = tx.execute(_SELECT.add_columns(workspaces.c.place).where(workspaces.c.place.in_(places)))
+    rows = tx.execute(_AT_PLACES, {"places": places})
     first = min(rows, key=lambda row: places.index(row.place), default=None)
     return Workspace(*first[:-1]) if first else None
 

@@ -153,6 +153,7 @@ def _capture_before(slot: Slot, request: TurnRequest) -> str | None:
     if not slot.is_ours:
         return "another turn was running here, so nothing was captured at its start"
     if not request.start_capture:
+        slot.ctx.watches.note_token(slot.workspace.id, slot.token)
         failed = False
         for turn in recovery.close_orphans(slot).unhealed:
             failed |= turn.capture == "failed"
