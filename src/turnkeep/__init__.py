@@ -1,8 +1,6 @@
 """A ledger of what AI agents produce. The names exported here are the whole public library."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # Every hook imports this, and `typing` takes as long as starting Python.
 if TYPE_CHECKING:
     from turnkeep.errors import (
         CaptureFailed,
@@ -27,12 +25,14 @@ else:
         """Import each name on first use, since a hook often ends without opening the ledger."""
         if name not in __all__:
             raise AttributeError(f"module 'turnkeep' has no attribute {name!r}")
+        from importlib import import_module
+
         homes = ("errors", "model", "workspaces.interfaces", "held_turn", "quest", "ledger")
         modules = (import_module(f"turnkeep.{home}") for home in homes)
         return next(vars(module)[name] for module in modules if name in vars(module))
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return sorted({*globals(), *__all__} - {"TYPE_CHECKING"})
 
 
 __all__ = [
