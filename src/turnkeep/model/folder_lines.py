@@ -13,7 +13,7 @@ from turnkeep.model.tree import Entry, Kind
 # These bytes separate a name from its digest, by kind and executable bit.
 _MARKS = {kind: [f"\0{kind} {flag} ".encode() for flag in (0, 1)] for kind in get_args(Kind)}
 _LINE = re.compile(rb"[^\0]+\0[a-z]+ [01] .{32}", re.DOTALL)
-_LINES_PER_BLOCK = 128
+_LINES_PER_BLOCK = 64
 
 # A child's name, kind, executable bit and digest.
 Child = tuple[bytes, Kind, bool, bytes]
@@ -48,8 +48,9 @@ class FolderLines:
             # This sorts after any line with that name, and before those with later names.
             past_name = line[: line.index(0)] + b"\1"
             by_block[max(bisect(blocks, past_name) - 1, 0)].add(line)
+        # Each differing line is either there and must go, or is not and must be added.
         for index, lines in sorted(by_block.items(), reverse=True):
-            blocks[index : index + 1] = _in_blocks(_toggled(_LINE.findall(blocks[index]), lines))
+            blocks[index : index + 1] = _in_blocks(lines ^ set(_LINE.findall(blocks[index])))
         return FolderLines(blocks)
 
 
@@ -59,13 +60,8 @@ def _lines(children: Mapping[str, Entry]) -> list[bytes]:
     return [name + _MARKS[each.kind][each.executable] + each.digest for name, each in named]
 
 
-def _toggled(lines: list[bytes], differing: set[bytes]) -> list[bytes]:
-    """Drop the differing lines that are present, and add the others, keeping the rest in order."""
-    return [line for line in lines if line not in differing] + list(differing.difference(lines))
-
-
-def _in_blocks(lines: list[bytes]) -> list[bytes]:
-    lines.sort()
+def _in_blocks(unsorted: Iterable[bytes]) -> list[bytes]:
+    lines = sorted(unsorted)
     # Blocks of equal size keep a full one from shedding a tiny one at every insert.
     count = -(-len(lines) // _LINES_PER_BLOCK)
     return [

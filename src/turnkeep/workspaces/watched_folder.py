@@ -35,7 +35,8 @@ class WatchedFolder:
 
     def _part(self, fd: int, touched: dict[str, bool], since_ns: int) -> Contents | None:
         """Bring the touched names up to date. Return None if only a listing can do that."""
-        for name in touched:
+        # A subfolder that is still watched was neither made, moved nor deleted.
+        for name in (others := [name for name in touched if name not in self.subfolders]):
             # Where case is ignored, an event may have another spelling of a name.
             if self._names.has_alias(name):
                 return None
@@ -48,13 +49,14 @@ class WatchedFolder:
             for name in self._names:
                 if (_changed_at(fd, name) or 0) >= since_ns:
                     touched.setdefault(name, False)
-        for name in list(touched):
+            others = list(touched)
+        for name in others:
             for journal in self._journals(name):
                 touched.setdefault(journal, False)
         names = [name for name in touched if name in self._names]
         self._hidden.difference_update(touched)
         beside = len(self._names) - len(self._hidden) - len(names)
-        under = sum(each.entries for name, each in self.subfolders.items() if name not in touched)
+        under = sum([each.entries for name, each in self.subfolders.items() if name not in touched])
         return Contents(names, list(touched), beside + under)
 
     def _journals(self, name: str) -> Iterator[str]:
