@@ -32,6 +32,10 @@ class Span(NamedTuple):
     weight: int
 
 
+# These are the fields of a `Span`. The garbage collector soon stops visiting a plain tuple.
+PlainSpan = tuple[int, int, int, int, int]
+
+
 class Location(NamedTuple):
     digest: bytes
     pack: str
@@ -123,7 +127,7 @@ def add_pack(tx: Tx, name: str, size: int, object_count: int) -> int:
     return int(tx.execute(_ADD_PACK, values).scalar_one())
 
 
-def add_objects(tx: Tx, lease: int, pack_id: int, spans: Mapping[bytes, Span]) -> None:
+def add_objects(tx: Tx, lease: int, pack_id: int, spans: Mapping[bytes, PlainSpan]) -> None:
     rows = [
         (digest, size, lease, pack_id, frame_offset, frame_size, start, weight, False)
         for digest, (frame_offset, frame_size, start, size, weight) in spans.items()
@@ -132,13 +136,15 @@ def add_objects(tx: Tx, lease: int, pack_id: int, spans: Mapping[bytes, Span]) -
     insert_many(tx, objects, sorted(rows, key=itemgetter(0)), _REPAIR)
 
 
-def move_objects(tx: Tx, old: Sequence[int], pack_id: int, spans: Mapping[bytes, Span]) -> None:
+def move_objects(
+    tx: Tx, old: Sequence[int], pack_id: int, spans: Mapping[bytes, PlainSpan]
+) -> None:
     """Point objects at a new pack, if they are still in one of the `old` packs."""
     database.execute_many(
         tx,
         "UPDATE objects SET pack_id = ?, frame_offset = ?, frame_size = ?, start = ?, weight = ? "
         f"WHERE digest = ? AND pack_id IN ({','.join(map(str, old))})",
-        [(pack_id, *at[:3], at.weight, digest) for digest, at in sorted(spans.items())],
+        [(pack_id, *at, weight, digest) for digest, (*at, _, weight) in sorted(spans.items())],
     )
 
 

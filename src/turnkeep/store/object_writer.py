@@ -12,7 +12,7 @@ from turnkeep.errors import LedgerUnavailable
 from turnkeep.model.units import KIB, MIB
 from turnkeep.store import object_index
 from turnkeep.store.database import Database, Tx
-from turnkeep.store.object_index import Span
+from turnkeep.store.object_index import PlainSpan
 from turnkeep.store.packs import PackStore, require_store
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Pack:
     def __init__(self) -> None:
         self.frames: list[bytes] = []  # One growing buffer would fragment the heap.
         self.size = 0
-        self.spans: dict[bytes, Span] = {}
+        self.spans: dict[bytes, PlainSpan] = {}
 
     def add(self, objects: dict[bytes, bytes]) -> None:
         frame: dict[bytes, bytes] = {}
@@ -58,7 +58,7 @@ class Pack:
         start = 0
         for digest, data in objects.items():
             size = len(data)
-            self.spans[digest] = Span(offset, frame_size, start, size, round(size * share))
+            self.spans[digest] = offset, frame_size, start, size, round(size * share)
             start += size
         # Keep a copy, since zstandard's result holds as much memory as the uncompressed bytes.
         self.frames.append(bytes(memoryview(frame)))

@@ -103,9 +103,9 @@ class Replies:
         """Read the next file. `ask` tells the guest whether to send the content of a large one."""
         tag, size = self._header()
         if tag == wire.WHOLE_FILE and (length := size - wire.FILE_STAT.size) >= 0:
-            mode, mtime, ctime, inode = wire.FILE_STAT.unpack_from(payload := self._read(size))
+            mode, mtime, ctime, inode = wire.FILE_STAT.unpack(self._read(wire.FILE_STAT.size))
             if S_ISREG(mode):
-                return WholeFile((mode, length, mtime, ctime, inode), payload[size - length :])
+                return WholeFile((mode, length, mtime, ctime, inode), self._read(length))
         else:
             match self._frame(tag, size):
                 case ["file" | "database" as kind, fields] if S_ISREG((stat := _stat(fields))[0]):
