@@ -36,7 +36,7 @@ def stamp_hooks(
     tx: Tx, workspace_id: int, agent: str, what: Literal["installed_at", "fired_at"]
 ) -> None:
     key, now = {"workspace_id": workspace_id, "agent": agent}, {what: datetime.now(UTC)}
-    if not tx.execute(_STAMP, {"id": workspace_id, "name": agent, **now}).rowcount:
+    if not tx.execute(_STAMP, {"id": workspace_id, "name": agent, what: now[what]}).rowcount:
         # Another conversation's first hook may have just made the row.
         with suppress(IntegrityError), tx.begin_nested():
             tx.execute(sa.insert(hooks).values(**key, **now))
