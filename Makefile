@@ -35,7 +35,10 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup
+.tools/new-git:
+	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --override-channels --channel conda-forge git=2.56
+
+bench: setup .tools/new-git
 	$(BIN)/python -m benchmarks $(ONLY)
 
 check-install: setup

@@ -1,7 +1,10 @@
 """The end of a turn that changed 10 files, beside a shadow git repository on the same files."""
 
 import os
+import subprocess
 import time
+from contextlib import contextmanager
+from pathlib import Path
 from statistics import median
 
 from benchmarks import trees
@@ -10,6 +13,8 @@ from benchmarks.measuring import Figure, timed
 from turnkeep import Ledger
 
 ROUNDS = 41
+# `make bench` installs it.
+NEW_GIT = Path(__file__).parent.parent / ".tools/new-git/bin/git"
 TURNS = int(os.environ.get("BENCH_TURNS", 5000))
 
 
@@ -26,7 +31,7 @@ def against_git(scratch, writer):
     (shadow / "info" / "exclude").write_text("SUMMARY.md\n")
     snapshot(shadow, root)
 
-    def beside_git(quest, paths):
+    def beside_git(quest, paths, fastest=None):
         """Git works on the large tree either way, so that all turns come at the same pace."""
         quest.sync()
         trees.settle()
@@ -34,28 +39,52 @@ def against_git(scratch, writer):
 
         def work():
             writer.change(paths, 10)
-            theirs.append(timed(snapshot, shadow, root))
+            theirs.append(timed(fastest) if fastest else timed(snapshot, shadow, root))
 
         return median(turn_end(quest, work) for _ in range(ROUNDS)), median(theirs)
+
+    def against(what, end, git_end, at_most):
+        detail = f"{end * 1000:.1f} ms, git {git_end * 1000:.0f} ms"
+        return Figure(f"turn end, {what}", end / git_end, "x", detail, at_most=at_most)
 
     with Ledger(home) as ledger:
         quest = ledger.quest(root)
         full, git_end = beside_git(quest, paths)
-        detail = f"{full * 1000:.0f} ms, git {git_end * 1000:.0f} ms"
-        yield Figure("turn end, full walk, against git", full / git_end, "x", detail, at_most=1.25)
+        yield against("full walk, against git", full, git_end, 1.25)
         restore = median(timed(restore_ten, quest, ROUNDS - number) for number in range(5))
         detail = f"{restore * 1000:.0f} ms"
         yield Figure("restoring 10 files, in turn ends", restore / full, "x", detail, at_most=3)
 
-        end, git_end = beside_git(ledger.quest(root, watch=True), paths)
-        detail = f"{end * 1000:.0f} ms, git {git_end * 1000:.0f} ms"
-        faster = git_end / end
-        yield Figure("turn end, watched, times faster than git", faster, "x", detail, at_least=10)
+        watched = ledger.quest(root, watch=True)
+        end, git_end = beside_git(watched, paths)
+        yield against("watched, against git", end, git_end, 0.04)
+        with fastest_git(shadow, root) as fastest:
+            yield against("watched, against fastest git", *beside_git(watched, paths, fastest), 0.1)
 
     with Ledger(scratch / "small-ledger") as ledger:
         small, _ = beside_git(ledger.quest(scratch / "small", watch=True), few_paths)
     detail = f"{end * 1000:.0f} ms, {small * 1000:.0f} ms"
-    yield Figure("the same, against 1,000 files", end / small, "x", detail, at_most=2)
+    yield Figure("watched, against 1,000 files", end / small, "x", detail, at_most=2)
+
+
+@contextmanager
+def fastest_git(shadow, root):
+    """Yield a function that takes a snapshot with a new git, its monitor, and `manyFiles`."""
+    tuned = ["-c", "core.fsmonitor=true", "-c", "feature.manyFiles=true"]
+    command = [NEW_GIT, "--git-dir", shadow, "--work-tree", root, *tuned]
+    environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+    def run_git(*arguments):
+        options = {"cwd": root, "env": environment, "stdout": subprocess.DEVNULL}
+        subprocess.run([*command, *arguments], check=True, **options)
+
+    run_git("fsmonitor--daemon", "start")
+    try:
+        run_git("update-index", "--index-version", "4", "--untracked-cache", "--fsmonitor")
+        run_git("status")
+        yield lambda: (run_git("add", "-A"), run_git("write-tree"))
+    finally:
+        run_git("fsmonitor--daemon", "stop")
 
 
 def late_against_early(scratch, writer):

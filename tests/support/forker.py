@@ -4,12 +4,14 @@ Each line of input is a request to start a fork or to wait for one, and gets a l
 The arguments name more modules to import.
 """
 
+import atexit
 import gc
 import importlib
 import json
 import os
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -17,8 +19,14 @@ from turnkeep import client
 from turnkeep.cli import main
 
 USUAL = ["turnkeep.daemon.server", "turnkeep.records.validation", "alembic.command", "rich.text"]
-HOOKS = ["turnkeep.cli.hook_entry", "turnkeep.service.hook_forks", "turnkeep.workspaces.watcher"]
-LAZY = ["zstandard", "sqlalchemy.dialects.sqlite"]
+HOOKS = [
+    "turnkeep.cli.hook_entry",
+    "turnkeep.cli.reading_entry",
+    "turnkeep.service.hook_forks",
+    "turnkeep.workspaces.watcher",
+]
+LAZY = ["zstandard", "ctypes", "sqlalchemy.dialects.sqlite"]
+EXIT_CODE = []
 
 
 def exit_code(pid, seconds):
@@ -40,12 +48,27 @@ def become(source, arguments, folder, variables, streams):
         with open(path, "r+b") as file:
             os.dup2(file.fileno(), number)
     sys.argv = ["turnkeep", *arguments]
-    sys.exit(exec(source, {}) if source else main())
+    try:
+        sys.exit(exec(source, {}) if source else main())
+    except SystemExit as ending:
+        EXIT_CODE.append(ending.code or 0)
+        raise
 
 
+def skip_teardown():
+    """Freeing every module, which copies its memory, would take a third of a command's time."""
+    if EXIT_CODE and isinstance(EXIT_CODE[0], int):
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(EXIT_CODE[0])
+
+
+atexit.register(skip_teardown)  # It is registered before the imports, so that it runs last.
 for module in (*USUAL, *HOOKS, *LAZY, *sys.argv[1:]):
     importlib.import_module(module)
 importlib.import_module("sqlalchemy.dialects.postgresql.psycopg").dialect.import_dbapi()
+importlib.import_module("turnkeep.cli.app").parser()
 client._GREETING_SECONDS = 8  # On a busy machine, a client might otherwise go it alone.
 gc.freeze()
 

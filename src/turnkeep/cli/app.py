@@ -5,14 +5,18 @@ import logging
 import os
 import signal
 import sys
+from functools import cache
 from importlib import import_module
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from turnkeep.cli import output
 from turnkeep.errors import TurnkeepError, describe
 from turnkeep.service import process_setup
+
+if TYPE_CHECKING:
+    from typer._click import Command
 
 app = typer.Typer(
     name="turnkeep",
@@ -47,6 +51,11 @@ def _turnkeep(
     """Keep what AI agents produce: every turn's outputs, indexed and versioned."""
 
 
+@cache
+def parser() -> "Command":
+    return typer.main.get_command(app)
+
+
 def main() -> None:
     # Python has None for a stream that was closed, as by `2>&-`.
     sys.stdout, sys.stderr = (
@@ -57,7 +66,7 @@ def main() -> None:
     process_setup.quiet_other_loggers()
     logging.getLogger("turnkeep").addHandler(output.WarningHandler())
     try:
-        app(prog_name="turnkeep")
+        parser().main(prog_name="turnkeep")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)

@@ -7,8 +7,6 @@ import time
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TextIO
 
-import typer
-
 from turnkeep.cli import app, options, output
 from turnkeep.errors import TurnkeepError
 from turnkeep.invocation import NeedsOwnProcess
@@ -30,7 +28,7 @@ _streams: ContextVar[dict[int, TextIO] | None] = ContextVar("streams", default=N
 class Commands:
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
-        self._command = typer.main.get_command(app.app)
+        self._command = app.parser()
 
     def run(
         self,
