@@ -7,6 +7,7 @@ into Python: `socket`, `json` and `typing` would each take longer than the answe
     ("hello",)                 ──>
                                <──        a request: see `Connection.ask`
     ("limit", seconds)         ──>        for a hook: how long the agent waits for this event
+    ("started", time)          ──>        for a hook: from now on, the ledger may have been written
     ("done", ...) or ("declined", ...)    after "declined", the client does the work itself
 
 A message is its length and a tuple in `marshal` form, which is safe because each end reads only

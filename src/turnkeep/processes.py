@@ -145,12 +145,15 @@ if sys.platform == "linux":
             return file.readall()
 
     def confinement(pid: int) -> object:
-        """Return what decides which files and hosts a process can reach, to compare it."""
+        """Return what decides which files and hosts a process can reach, and its limits."""
         places = ("root", "ns/mnt", "ns/net", "ns/pid", "ns/user")
         rights = (b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
+        limits = (b"Max cpu time", b"Max file size", b"Max data size", b"Max address space")
         with suppress(OSError):
             lines = [line for line in _read(pid, "status").split(b"\n") if line.startswith(rights)]
-            return lines, [os.readlink(f"/proc/{pid}/{place}") for place in places]
+            lines += (line for line in _read(pid, "limits").split(b"\n") if line.startswith(limits))
+            niceness = os.getpriority(os.PRIO_PROCESS, pid)
+            return lines, niceness, [os.readlink(f"/proc/{pid}/{place}") for place in places]
         return object()  # This equals nothing else.
 
 else:

@@ -29,14 +29,15 @@ def struck(*arguments, **options):
 """
 HOLD = """
 import time
-from turnkeep.turns import turn_capture
-publish = turn_capture.publish
-def held(ctx, workspace, *rest):
-    while os.path.exists(workspace.path + ".hold"):
-        open(workspace.path + ".held", "w").close()
+from turnkeep.turns import lifecycle
+work = lifecycle.{step}
+def held(first, *rest):
+    folder = getattr(first, "slot", first).workspace.path
+    while os.path.exists(folder + ".hold"):
+        open(folder + ".held", "w").close()
         time.sleep(0.01)
-    return publish(ctx, workspace, *rest)
-turn_capture.publish = held
+    return work(first, *rest)
+lifecycle.{step} = held
 """
 
 
@@ -53,6 +54,13 @@ def done(kind, **changed):
 
 def payload(event, **fields):
     return json.dumps({"hook_event_name": event, "session_id": "one", **fields}).encode()
+
+
+def send_in_background(turnkeep, event, **fields):
+    process = turnkeep.start("hook", "claude", stdin=subprocess.PIPE)
+    with process.stdin:
+        process.stdin.write(payload(event, **fields))
+    return process
 
 
 def test_it_records_turns_from_the_hooks_own_folder_and_gives_the_summary(
@@ -102,7 +110,7 @@ def test_one_that_was_suspended_while_idle_is_ended_by_the_next_hook(start, send
 def test_a_hook_answers_in_time_while_it_is_slow_and_the_work_is_done_once(
     start, send, settle, embedded, root, is_killed
 ):
-    process = start(HOLD)
+    process = start(HOLD.format(step="finish"))
     send("UserPromptSubmit")
     write(root, {"a": "1"})
     root.with_suffix(".hold").touch()
@@ -120,14 +128,55 @@ def test_a_hook_answers_in_time_while_it_is_slow_and_the_work_is_done_once(
     )
 
 
+def test_a_hook_that_queues_behind_a_slow_one_is_not_taken_for_a_retry(
+    start, send, turnkeep, embedded, root, home, tmp_path
+):
+    held = tmp_path / "work.hold"
+    start(HOLD.format(step="finish"))
+    send("UserPromptSubmit")
+    held.touch()
+    first = send_in_background(turnkeep, "Stop", last_assistant_message="first")
+    wait_for(root.with_suffix(".held").exists)
+    (place,) = home.glob("hooks/*.last")
+    taken = place.stat().st_ino
+    second = send_in_background(turnkeep, "Stop", stop_hook_active=True)
+    wait_for(lambda: place.stat().st_ino != taken)
+    held.unlink()
+
+    assert (first.wait(), second.wait()) == (0, 0)
+    assert [turn.prompt for turn in embedded.turns()] == ["(continued)", ""]
+
+
+def test_a_tool_hook_with_no_capture_due_does_not_wait_for_the_database(start, send, tmp_path):
+    place = "dead_holders.end_vanished"
+    strike = STRIKE.format(place=place, signal="SIGKILL", trigger=tmp_path / "now")
+    process = start("from turnkeep.store import dead_holders" + strike)
+    send("UserPromptSubmit")
+    (tmp_path / "now").touch()
+    assert (send("PostToolUse"), process.poll()) == ({}, None)
+
+
+@pytest.mark.parametrize(
+    "oddity",
+    [
+        "os.nice(5)",
+        "os.umask(0o077)",
+        "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, [10**9] * 2)",
+    ],
+)
+def test_one_that_an_unusual_agent_started_serves_no_other_and_makes_way(start, send, oddity):
+    process = start(f"{oddity}\nfrom turnkeep.daemon import requests; requests._MISFITS = 2")
+    send("UserPromptSubmit")
+    send("Stop")
+    assert (process.wait(), resident.served(process)) == (0, [])
+
+
 def test_one_slow_workspace_holds_up_no_other(start, send, turnkeep, embedded, root, tmp_path):
     other = tmp_path / "other"
     turnkeep("init", other)
-    process = start(HOLD)
+    process = start(HOLD.format(step="begin"))
     root.with_suffix(".hold").touch()
-    slow = turnkeep.start("hook", "claude", stdin=subprocess.PIPE)
-    slow.stdin.write(payload("UserPromptSubmit"))
-    slow.stdin.close()
+    send_in_background(turnkeep, "UserPromptSubmit")
     wait_for(root.with_suffix(".held").exists)
 
     send("UserPromptSubmit", "two", cwd=other)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.files import changes, write
+from tests.support.files import changes, story, write
 from tests.support.programs import wait_for
 from turnkeep import Ledger
 from turnkeep.turns import safety_walks
@@ -49,6 +49,33 @@ def test_what_only_it_finds_goes_to_the_turn_and_later_edits_do_not(watched, uns
     assert changes(watched.sync()) == {"data/plain": "modified", "own": "modified"}
 
 
+@pytest.mark.parametrize("swapped", ["work/data", "work"])
+def test_a_folder_that_is_swapped_after_the_turn_is_not_its_work(watched, tmp_path, swapped):
+    write(tmp_path / "other", {"work/data/plain": "older"})
+    with watched.turn() as turn:
+        pass
+    (tmp_path / swapped).rename(tmp_path / "away")
+    (tmp_path / "other" / swapped).rename(tmp_path / swapped)
+
+    walk(watched)
+
+    assert changes(watched.get_turn(turn.index)) == {}
+
+
+def test_an_unreported_write_after_the_turn_goes_to_the_next_capture(watched, unseen):
+    with watched.turn() as turn:
+        pass
+    ended_at = watched.get_turn(turn.index).ended_at.timestamp()
+    wait_for(lambda: unseen.write_text("22") and unseen.stat().st_ctime > ended_at)
+    walk(watched)
+    with watched.turn():
+        pass
+    assert story(watched)[1:3] == [
+        ("agent", "success", {}),
+        ("external", "success", {"data/linked": "modified"}),
+    ]
+
+
 def test_if_it_finds_nothing_it_adds_nothing(watched, root):
     with watched.turn():
         write(root, {"own": "1"})
@@ -57,8 +84,9 @@ def test_if_it_finds_nothing_it_adds_nothing(watched, root):
     assert (watched.turns(), watched.events()) == before
 
 
+@pytest.mark.parametrize("event", ["Stop", "SessionEnd"])
 def test_the_resident_process_walks_after_a_turn_and_never_while_a_hook_waits(
-    start, send, embedded, unseen, tmp_path, monkeypatch
+    start, send, embedded, unseen, event, monkeypatch
 ):
     monkeypatch.setenv("TURNKEEP_FULL_WALK_SECONDS", "0.001")
     start(
@@ -67,7 +95,7 @@ def test_the_resident_process_walks_after_a_turn_and_never_while_a_hook_waits(
     )
     send("UserPromptSubmit")
     unseen.write_text("22")
-    send("Stop")
+    send(event)
 
     wait_for(lambda: changes(embedded.get_turn(2)) == {"data/linked": "modified"})
     assert embedded.get_turn(2).uncertain == safety_walks.FOUND_LATE

@@ -23,8 +23,8 @@ class Delivery(NamedTuple):
     # Unix time, which also tells this call from all others, and the same on the monotonic clock.
     called_at: float
     began: float
-    # Whether the resident process may have done some or all of the work already.
-    is_retry: bool = False
+    # If the resident process may have done some or all of the work, the Unix time when it began.
+    first_tried_at: float | None = None
 
 
 class Reply:

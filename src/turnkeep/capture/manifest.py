@@ -32,6 +32,11 @@ class Seen(NamedTuple):
     def mode(self) -> int:
         return S_IMODE(_STAMP.unpack(self.stamp)[0])
 
+    @property
+    def changed_at(self) -> float:
+        """Its ctime, in seconds."""
+        return int(_STAMP.unpack(self.stamp)[3]) / 1e9
+
 
 @dataclass(frozen=True)
 class Listing:

@@ -8,8 +8,8 @@ from turnkeep.model.quests import Workspace
 from turnkeep.store import entries
 
 
-def suspects(ctx: Context, workspace: Workspace) -> list[str]:
-    """Return the stored files whose stat data has changed, or was too recent to be trusted.
+def suspects(ctx: Context, workspace: Workspace) -> dict[str, float]:
+    """Map the stored files whose stat data differs, or was too recent to trust, to their ctimes.
 
     Only a write to an existing file can escape the watcher. Another capture may run meanwhile, so
     the result is no more than a hint of where to look.
@@ -24,5 +24,8 @@ def suspects(ctx: Context, workspace: Workspace) -> list[str]:
             lambda request: manifest.parse(walk.walk(request._replace(signatures=signatures)))
         )
     stored = ctx.db.query(entries.children, workspace.id, seen.listings)
-    differing = (path for path, _ in comparison.files_to_read(stored, seen))
-    return [path for path in differing if tree.name(path) in stored.get(tree.parent(path), ())]
+    return {
+        path: now.changed_at
+        for path, now in comparison.files_to_read(stored, seen)
+        if tree.name(path) in stored.get(tree.parent(path), ())
+    }

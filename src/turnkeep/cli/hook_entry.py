@@ -46,12 +46,15 @@ def _receive(arguments: list[str]) -> str:
     with open(0, "rb", closefd=False) as stream:
         delivery = (agent, level, stream.read(), called_at, began)
 
-    is_retry = False
+    first_tried_at = None
     if resident := client.greeted(ledger_home):
         try:
             resident.ask("hook", *delivery)
-            while (message := resident.wait(give_up_at))[0] == "limit":
-                give_up_at, is_retry = set_limit(message[1]), True  # Its work starts now.
+            while (message := resident.wait(give_up_at))[0] in ("limit", "started"):
+                if message[0] == "limit":
+                    give_up_at = set_limit(message[1])
+                else:
+                    first_tried_at = message[1]
             if message[0] == "done":
                 return str(message[1])
         except OSError:
@@ -61,7 +64,7 @@ def _receive(arguments: list[str]) -> str:
 
     from turnkeep.service import hook_forks
 
-    return hook_forks.receive(ledger_home, delivery, set_limit, is_retry=is_retry)
+    return hook_forks.receive(ledger_home, (*delivery, first_tried_at), set_limit)
 
 
 def _answer(answer: str) -> "NoReturn":

@@ -17,11 +17,14 @@ from turnkeep.service.resident import Delivery, ResidentLedger
 log = logging.getLogger("turnkeep")
 
 _REQUEST_SECONDS = 10
+# After declining this many hooks and serving nobody for this long, it makes way for another.
+_MISFITS, _USEFUL_SECONDS = 4, 60
 
 
 class Requests:
     def __init__(self, ledger: ResidentLedger, leave: Callable[[], object]) -> None:
-        self.last_served_at = time.monotonic()
+        self.last_served_at = self._useful_until = time.monotonic()
+        self._misfits = 0
         self._ledger = ledger
         self._leave = leave
         self._habits = client.habits()
@@ -39,6 +42,8 @@ class Requests:
                 raise NeedsOwnProcess
             self._serve(connection, *request)
         except NeedsOwnProcess:
+            if self._ledger.is_gone():
+                self._leave()
             connection.send("declined", [])
         except ConnectionError:
             pass
@@ -54,32 +59,28 @@ class Requests:
         kind: str,
         arguments: tuple[Any, ...],
     ) -> None:
+        pid = connection.peer_pid
         is_alike = all(variables.get(at) == os.environ.get(at) for at in client.SHARED_VARIABLES)
-        if not (is_alike and habits == self._habits):
-            raise NeedsOwnProcess
-        if not self._ledger.sees_the_same_as(connection.peer_pid):
-            raise NeedsOwnProcess
         with invocation.on_behalf_of(folder, variables):
-            if self._ledger.has_old_settings():
+            if not (is_alike and habits == self._habits and self._ledger.suits(pid)):
+                self._misfits += kind == "hook"
+                if self._misfits >= _MISFITS and time.monotonic() > self._useful_until:
+                    self._leave()
                 raise NeedsOwnProcess
+            self._misfits, self._useful_until = 0, time.monotonic() + _USEFUL_SECONDS
             try:
                 if kind == "hook":
-                    delivery = Delivery(*arguments)
-                    self._ledger.receive_hook(delivery, connection.peer_pid, connection.send)
+                    self._ledger.receive_hook(Delivery(*arguments), pid, connection.send)
                     connection.send("done", "{}")  # A client that had an answer has left by now.
                 else:
+                    self._ledger.check_database()
                     connection.send(*self._commands.run(variables, *arguments))
             finally:
                 self.last_served_at = time.monotonic()
 
     def _is_outdated(self) -> bool:
-        """Return whether the program, the settings file or the ledger is no longer the same."""
-        return (
-            any(_stamp(file) != then for file, then in self._sources.items())
-            or self._ledger.has_old_settings()
-            or self._ledger.is_gone()
-            or not self._ledger.is_as_opened()
-        )
+        is_upgraded = any(_stamp(file) != then for file, then in self._sources.items())
+        return is_upgraded or self._ledger.is_outdated() or self._ledger.is_gone()
 
 
 def _source_files() -> set[str]:

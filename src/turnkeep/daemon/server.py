@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import select
 import signal
 import socket
@@ -23,12 +24,16 @@ from turnkeep.service.resident import ResidentLedger
 _CHECK_SECONDS = 2
 # After this long without work, it closes the database.
 _REST_SECONDS = 5
+_MAX_DESCRIPTORS = 4096
 
 
 def main(home: Path, lock: int) -> NoReturn:
     try:
         os.set_inheritable(lock, False)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())  # The agent may have blocked some.
+        with suppress(ValueError, OSError):
+            most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, _MAX_DESCRIPTORS), most))
         commands.redirect_output(unattended=hook_log.take_warnings(home))
         # A thread that waits for the disk must not wait long for a busy one each time.
         sys.setswitchinterval(0.0002)

@@ -81,7 +81,7 @@ def _pass_on(ledger_home: Path, delivery: Delivery, event: HookEvent, recorder: 
         key = notes.subagents().get(event.subagent) if event.subagent else None
         claims.add(ledger_home, key or event.conversation, hook_scope.named_paths(event))
     queue = HookQueue(ledger_home, event.conversation)
-    if event.kind == "checkpoint" and not (delivery.is_retry or queue.is_due()):
+    if event.kind == "checkpoint" and not (delivery.first_tried_at or queue.is_due()):
         return
     from turnkeep import processes
 

@@ -16,16 +16,10 @@ from turnkeep.agents.hook_state import HookQueue
 from turnkeep.service import hook_calls
 
 
-def receive(
-    ledger_home: str,
-    delivered: tuple[Any, ...],
-    set_limit: Callable[[float], object],
-    *,
-    is_retry: bool,
-) -> str:
-    """Return the JSON for the agent. `delivered` has the first fields of a `Delivery`."""
+def receive(ledger_home: str, fields: tuple[Any, ...], set_limit: Callable[[float], object]) -> str:
+    """Return the JSON for the agent. `fields` are those of a `Delivery`."""
     recorder = _ForkRecorder(set_limit)
-    hook_calls.receive(Path(ledger_home), Delivery._make((*delivered, is_retry)), recorder)
+    hook_calls.receive(Path(ledger_home), Delivery(*fields), recorder)
     return recorder.answered or "{}"
 
 

@@ -64,7 +64,7 @@ def handle(ctx: Context, call: Call) -> Workspace | None:
         _on_work_without_prompt(ctx, workspace, call)
     else:
         _on_work(ctx, turn, waiting, call)
-    if call.delivery.is_retry:  # The first try may have ended between a commit and the refresh.
+    if call.delivery.first_tried_at:  # That try may have ended between a commit and the refresh.
         refresher.repair(ctx, workspace.quest_id)
     hook_replies.send(ctx, call, workspace.quest_id)
     return workspace
@@ -72,10 +72,12 @@ def handle(ctx: Context, call: Call) -> Workspace | None:
 
 def _ended_by(ctx: Context, call: Call) -> Pending | None:
     """Return the turn that an earlier try at this call ended, and may not have captured."""
-    if not (call.delivery.is_retry and call.event.kind in ("finish", "session_end")):
+    tried_at, event = call.delivery.first_tried_at, call.event
+    if not (tried_at and event.kind in ("finish", "session_end")):
         return None
-    called_at = datetime.fromtimestamp(call.delivery.called_at, UTC)
-    return ctx.db.query(turns.ended_since, call.event.conversation, called_at)
+    return ctx.db.query(
+        turns.ended_since, event.conversation, datetime.fromtimestamp(tried_at, UTC)
+    )
 
 
 def _workspace(ctx: Context, call: Call, turn: Pending | None) -> Workspace | None:

@@ -1,15 +1,17 @@
 """The ledger as the resident process holds it: open, watched, and checked before each use."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from turnkeep import invocation, processes, settings
+from turnkeep import processes, settings
 from turnkeep.agents.hook_call import Call
 from turnkeep.agents.hook_call import Delivery as Delivery
 from turnkeep.agents.hook_state import HookQueue
-from turnkeep.errors import TurnkeepError
+from turnkeep.errors import LedgerTooNew, TurnkeepError
+from turnkeep.invocation import NeedsOwnProcess
 from turnkeep.service import hook_calls, hook_log, hook_turns, ledgers
 from turnkeep.store import dead_holders, migrate
 from turnkeep.turns.safety_walks import SafetyWalks
@@ -26,6 +28,7 @@ class ResidentLedger:
         self._ctx = self.caller.ctx
         self._ctx.watches.include_all()
         self._file_then = self._identify_file()
+        self._is_another = False
         self._confinement = processes.confinement(os.getpid())
         self._safety_walks = SafetyWalks(self._ctx)
         helper_process.start_early()
@@ -35,28 +38,30 @@ class ResidentLedger:
         return self._safety_walks.is_busy
 
     def is_gone(self) -> bool:
-        """Return whether the database file was deleted, replaced or made read-only."""
-        return self._identify_file() != self._file_then
+        """Return whether the database was deleted, replaced, migrated or made read-only."""
+        return self._is_another or self._identify_file() != self._file_then
 
-    def has_old_settings(self) -> bool:
-        """Return whether the settings differ from those that the current invocation would load."""
-        with suppress(TurnkeepError):
-            return settings.load(self._ctx.settings.home, {}) != self._ctx.settings
-        return True
+    def is_outdated(self) -> bool:
+        """Return whether the settings file has changed. Call this on nobody's behalf."""
+        return not self._loads_the_same_settings()
 
-    def is_as_opened(self) -> bool:
-        """Make the checks that opening the ledger makes, and return whether they pass."""
-        with suppress(TurnkeepError):
+    def suits(self, pid: int) -> bool:
+        """Return whether the current invocation has this process's settings, files and rights."""
+        return processes.confinement(pid) == self._confinement and self._loads_the_same_settings()
+
+    def check_database(self) -> None:
+        """Make the checks that opening the ledger makes. A client meets any failure for itself."""
+        try:
             with self._ctx.db.read() as tx:
-                is_same = migrate.is_current(tx) and migrate.ledger_id(tx) == self._ctx.id
-            if is_same:
-                dead_holders.end_vanished(self._ctx.db)
-            return is_same
-        return False
-
-    def sees_the_same_as(self, pid: int) -> bool:
-        """Return whether that process has this one's view of the files, and its rights."""
-        return processes.confinement(pid) == self._confinement
+                if not (migrate.is_current(tx) and migrate.ledger_id(tx) == self._ctx.id):
+                    self._is_another = True
+            if not self._is_another:
+                return dead_holders.end_vanished(self._ctx.db)
+        except LedgerTooNew:
+            self._is_another = True
+        except TurnkeepError:
+            pass
+        raise NeedsOwnProcess
 
     def receive_hook(self, delivery: Delivery, pid: int, send: Callable[..., object]) -> None:
         """Record a hook's call. `send` gets the messages for the hook's process."""
@@ -74,13 +79,19 @@ class ResidentLedger:
         self._ctx.close()
 
     def _record(self, call: Call) -> object:
+        self.check_database()
         with hook_log.about(call.event):
             if workspace := hook_turns.handle(self._ctx, call):
                 if call.event.kind == "begin":
                     self._safety_walks.note_turn_start(workspace.id)
-                elif call.event.kind in ("finish", "subagent_end"):
+                elif call.event.kind in ("finish", "subagent_end", "session_end"):
                     self._safety_walks.note_turn_end(workspace.id)
             return workspace
+
+    def _loads_the_same_settings(self) -> bool:
+        with suppress(TurnkeepError):
+            return settings.load(self._ctx.settings.home, {}) == self._ctx.settings
+        return False
 
     def _identify_file(self) -> object:
         if file := self._ctx.db.file:
@@ -109,10 +120,11 @@ class _Recorder:
     def join(self, queue: HookQueue) -> None:
         # A call that waited here after its hook had answered would be lost if this process died.
         if not queue.join_when_empty(_QUEUE_SECONDS):
-            invocation.require_own_process()
+            raise NeedsOwnProcess
         self._held.callback(queue.leave)
 
     def record(self, call: Call) -> None:
+        self._send("started", time.time())
         with hook_calls.logging_errors(call):
             hook_calls.record_once(call, self._record)
 

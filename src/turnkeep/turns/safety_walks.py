@@ -73,19 +73,21 @@ def walk(ctx: Context, workspace_id: int) -> None:
     ctx.watches.note_full_walk(workspace_id, began)
 
 
-def _capture_unreported(slot: Slot, suspects: list[str]) -> None:
-    """What the watcher has reported since the turn's end is not the turn's, and is left alone."""
+def _capture_unreported(slot: Slot, suspects: dict[str, float]) -> None:
+    """Give the last turn what changed before its end. The next capture gets the rest."""
     ctx, workspace = slot.ctx, slot.workspace
     with ctx.watches.drained(workspace, slot.token) as watch:
-        if not watch or watch.changed is None:  # The next capture is a full walk anyway.
-            return
-        paths = [path for path in suspects if not watch.has_reported(path)]
-        for path in paths:
+        if not (watch and watch.changed is not None and watch.has_same_root()):
+            return  # The next capture looks at every file anyway.
+        missed = [path for path in suspects if not watch.has_reported(path)]
+        for path in missed:
             watch.suspect(path)
     with ctx.db.read() as tx:
-        if not paths or turns.pending(tx, workspace.id):  # The open turn's end will look at them.
+        if not missed or turns.pending(tx, workspace.id):
             return
         index = captures.turn_of(tx, workspace.id, workspace.last_capture)
+        ended_at = turns.get(tx, workspace.quest_id, index).ended_at
         # A capture that left out the gaps would say that there are none.
-        paths += (gap.path for gap in captures.gaps(tx, workspace.id, workspace.last_capture))
-    capture(slot, Attribution(index, "healing", FOUND_LATE), only=paths)
+        gaps = [gap.path for gap in captures.gaps(tx, workspace.id, workspace.last_capture)]
+    if paths := [path for path in missed if ended_at and suspects[path] <= ended_at.timestamp()]:
+        capture(slot, Attribution(index, "healing", FOUND_LATE), only=paths + gaps)

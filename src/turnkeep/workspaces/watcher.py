@@ -58,6 +58,7 @@ class Watch(GitGuide):
         self._parallel: ParallelWalk | None = None
         self._head: Callable[[str], bytes]
         self._seconds = 0.0
+        self._root_inode = 0
 
     @property
     def changed(self) -> Collection[str] | None:
@@ -76,8 +77,14 @@ class Watch(GitGuide):
         self._trusted = False
 
     def has_reported(self, path: str) -> bool:
-        """Return whether an event since the last capture has named `path` or a path under it."""
-        return path in self._changed
+        """Return whether an event since the last capture has named `path`, or moved its folder."""
+        return path in self._changed or tree.parent(path) not in self._folders
+
+    def has_same_root(self) -> bool:
+        """No event tells that the outputs, or a folder above them, were swapped for another."""
+        with suppress(OSError):
+            return os.stat(os.path.join(*self.place)).st_ino == self._root_inode
+        return False
 
     def suspect(self, path: str) -> None:
         """Make the next walk look at `path`, and at all that is directly in it."""
@@ -185,7 +192,7 @@ class Watch(GitGuide):
         return self._complete_until_ns - _COARSEST_STAMP_NS
 
     def _walk(self, root: int, request: Request) -> Iterator[Frame]:
-        self._again, linked = [], False
+        self._again, linked, self._root_inode = [], False, os.fstat(root).st_ino
         view = (request.rules, request.max_depth, request.git, request.may_unhide)
         # A worker can't add watches, so it is used only if they are all in place already.
         in_place, self._view = view == self._view, view
