@@ -13,40 +13,37 @@ from turnkeep import Ledger
 FILES = 2 * trees.FILES
 ROUNDS = 21
 CHANGED = 10
-LAYOUTS = {
-    "spread": trees.folder_of,
-    "a subfolder": lambda number: "all",
-    "the root": lambda number: "",
-}
+
+_added = count()
 
 
 def run(scratch):
     writer = trees.QuickWriter(sizes=(100, 300))
-    with Ledger(scratch / "ledger") as ledger:
-        sides = {name: Side(ledger, scratch / name, writer, LAYOUTS[name]) for name in LAYOUTS}
-        yield from compare(sides)
+    spread_paths = writer.tree(scratch / "spread", FILES)
+    paths = writer.tree(scratch / "one", FILES, lambda number: "all")
+    with Ledger(scratch / "spread-ledger") as spread_ledger:
+        spread = Side(spread_ledger, scratch / "spread", spread_paths, writer)
+        for where, root in ("a subfolder", scratch / "one"), ("the root", scratch / "one/all"):
+            with Ledger(scratch / f"{root.name}-ledger") as ledger:
+                yield from compare(Side(ledger, root, paths, writer), spread, where)
     yield idle_memory(scratch, writer)
 
 
-def compare(sides):
+def compare(one_folder, spread, where):
     for work in (Side.edit, Side.add, Side.delete):
-        # The sides take turns, so that all see the same machine.
-        rounds = [[side.turn(work) for side in sides.values()] for _ in range(ROUNDS)]
-        timings = dict(zip(sides, zip(*rounds, strict=True), strict=True))
-        spread = timings.pop("spread")
-        for name, turns in timings.items():
-            for index, moment in enumerate(("start", "end")):
-                ours, theirs = (median(turn[index] for turn in each) for each in (turns, spread))
-                what = f"turn {moment}, {work.__name__} 10 in {name}"
-                detail = f"{ours * 1000:.1f} ms, spread {theirs * 1000:.1f} ms"
-                yield Figure(what, ours / theirs, "x", detail, at_most=2)
+        # The sides take turns, so that both see the same machine.
+        rounds = [(*one_folder.turn(work), *spread.turn(work)) for _ in range(ROUNDS)]
+        start, end, spread_start, spread_end = map(median, zip(*rounds, strict=True))
+        for moment, ours, theirs in ("start", start, spread_start), ("end", end, spread_end):
+            what = f"turn {moment}, {work.__name__} {CHANGED} in {where}"
+            detail = f"{ours * 1000:.1f} ms, spread {theirs * 1000:.1f} ms"
+            yield Figure(what, ours / theirs, "x", detail, at_most=2)
 
 
 class Side:
-    def __init__(self, ledger, root, writer, folder_of):
+    def __init__(self, ledger, root, paths, writer):
+        self._paths = paths
         self._writer = writer
-        self._paths = writer.tree(root, FILES, folder_of)
-        self._numbers = count()
         self._quest = ledger.quest(root, watch=True)
         self._quest.sync()
 
@@ -67,7 +64,7 @@ class Side:
 
     def add(self):
         for path in self._writer.random.sample(self._paths, CHANGED):
-            path.with_stem(f"{path.stem}-{next(self._numbers)}").write_text(self._writer.text())
+            path.with_stem(f"{path.stem}-{next(_added)}").write_text(self._writer.text())
 
     def delete(self):
         for _ in range(CHANGED):
