@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.files import artifact, changes, turn_writing, write
+from tests.support.programs import git
 from turnkeep import Ledger
 from turnkeep.capture import scan, visibility
 from turnkeep.model import folder_lines
@@ -168,3 +169,14 @@ def test_a_suspected_folder_gets_its_signature_back_and_those_above_keep_theirs(
     watch_of(watched).suspect("a")
     watched.reconcile()
     assert signatures(watched).keys() == {"", "a"}
+
+
+def test_a_gitignore_that_no_event_named_still_hides(root, migrated):
+    git(root, "init")
+    write(root, {"a/.gitignore": "*.log\n", "a/old": "1"})
+    with Ledger(gitignore="hide") as ledger:
+        quest = ledger.quest(root, watch=True)
+        quest.sync()
+        turn = turn_writing(quest, {"a/new.log": "2", "a/new": "3"})
+
+        assert changes(turn) == {"a/new": "added"}
