@@ -72,6 +72,7 @@ def fill_with_agents(ledger, root):
     git(root, "init")
     git(root, "commit", "--allow-empty", "-m", "Begin")
     write(root, {".turnkeepignore": IGNORE_FILE, "debug.log": "hidden"})
+    write(root, {".git/info/exclude": ".turnkeepignore\n"})  # Or it would get a turn of its own.
     quest = ledger.quest(root, name="agents")
     with Command(root) as turnkeep:
         turnkeep("chat", "--agent", "scripted", "sh ls ../conversations > session.txt\nsay Hello")
@@ -96,6 +97,11 @@ def fill_with_agents(ledger, root):
         turnkeep.dies(_DIE_WHILE_STORING)
 
 
+def fill_with_gaps(root):
+    with Ledger(max_depth=1) as ledger:
+        turn_writing(ledger.quest(root, name="gaps"), {"too/deep/file": "unseen"})
+
+
 def leave_this_machine(ledger, scratch):
     """Replace this machine's paths and processes, and let every lease run out."""
     with ledger._caller.ctx.db.write() as tx:
@@ -110,7 +116,8 @@ def leave_this_machine(ledger, scratch):
         run(f"UPDATE turns SET agent = '{_ELSEWHERE}' WHERE agent IS NOT NULL")
         for quest in ledger.quests():
             quests.update(tx, quest.id, root=quest.root.replace(str(scratch), FOLDERS))
-        for table, column in (("events", "data"), ("records", "content"), ("records", "words")):
+        for place in ("events.data", "records.content", "records.words", "workspaces.git"):
+            table, column = place.split(".")
             run(f"UPDATE {table} SET {column} = replace({column}, '{scratch}', '{FOLDERS}')")
 
 
@@ -118,7 +125,7 @@ def make(sample, save, **variables):
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, variables):
         scratch = Path(folder).resolve()
         home = scratch / "ledger"
-        for name in ("sample", "agents", "user"):
+        for name in ("sample", "agents", "gaps", "user"):
             (scratch / name).mkdir()
         os.environ.update(
             HOME=str(scratch / "user"),
@@ -129,6 +136,7 @@ def make(sample, save, **variables):
         agents.define_scripted(home)
         with Ledger(max_file_bytes=2_000_000) as ledger:
             fill_with_files(ledger, scratch / "sample")
+            fill_with_gaps(scratch / "gaps")
             fill_with_agents(ledger, scratch / "agents")
             leave_this_machine(ledger, scratch)
         shutil.copytree(home / "objects", sample / "objects")

@@ -34,6 +34,9 @@ def name_of(sample):
 
 
 with_agents = pytest.mark.parametrize("ledger", SAMPLES, ids=name_of, indirect=True)
+with_gaps = pytest.mark.parametrize(
+    "ledger", [each for each in SAMPLES if each.parent.name >= "0008"], ids=name_of, indirect=True
+)
 
 
 @pytest.fixture(params=[FIRST, *SAMPLES], ids=name_of)
@@ -156,6 +159,16 @@ def test_work_goes_on_in_it(ledger, quest, root):
     assert quest.gc(keep_turns=1).thinned_turns
     assert quest.open_evidence("run-1", "report.md").read() == b"draft"
     assert ledger.verify().sound
+
+
+@with_gaps
+def test_its_gaps_read_as_they_were_written(ledger, tmp_path):
+    quest = ledger.quest(name="gaps")
+    (gap,) = quest.get_turn(1).gaps
+
+    assert gap.path == "too/deep"
+    assert quest.events()[-1].data["gaps"] == [gap.to_json()]
+    assert quest.export(tmp_path / "copy") == [gap]
 
 
 @with_agents

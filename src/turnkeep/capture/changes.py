@@ -22,11 +22,11 @@ def net(transitions: Iterable[Transition]) -> list[Transition]:
     for each in transitions:
         first = folded.get(each.path)
         folded[each.path] = each._replace(before=first.before) if first else each
-    return [
-        each
-        for each in folded.values()
-        if (not each.after.same_as(each.before) if each.after else each.before)
-    ]
+    return list(filter(makes_a_difference, folded.values()))
+
+
+def makes_a_difference(change: Transition) -> bool:
+    return not change.after.same_as(change.before) if change.after else bool(change.before)
 
 
 def of_turn(transitions: Iterable[Transition]) -> list[Transition]:

@@ -183,7 +183,7 @@ class Hidden:
 
 @cache
 def _defaults(in_repository: bool) -> tuple[Rule, ...]:
-    """Return the default rules, which ignore case. Every capture stores them, so keep them few."""
+    """Return the default rules, which ignore case. Every walk tests them, so keep them few."""
     lines = (".*", "node_modules", "__pycache__", "*.pem", "*.env")
     patterns = {line: pattern for line in lines if (pattern := gitignore_patterns.parse(line))}
     if in_repository:

@@ -27,12 +27,14 @@ from turnkeep.store import (
     evidence,
     object_index,
     quests,
+    shared_values,
     turns,
     unit_of_work,
     workspaces,
 )
 from turnkeep.store.artifacts import ArtifactRow
 from turnkeep.store.database import Tx, batches
+from turnkeep.store.shared_values import Shared
 
 ROWS_PER_TRANSACTION = 5000
 
@@ -69,6 +71,7 @@ def publish(
     delta, quest_id = findings.delta, workspace.quest_id
     rows = len(delta.transitions) + len(delta.restamped) + len(delta.signatures)
     is_large = rows > ROWS_PER_TRANSACTION
+    rules = shared_values.encode(quest_id, findings.hidden.to_json())
     with ExitStack() as commit:
         # Planning is quick if nothing changed. Otherwise it must not hold the write lock.
         is_quiet = not (delta.transitions or findings.thorough or is_large)
@@ -85,22 +88,25 @@ def publish(
         tx = locked or commit.enter_context(fenced())
         for step in steps:
             step(tx)
-        state: dict[str, Any] = {"device": findings.device}
-        if findings.whole:
-            state |= {"fingerprint": findings.fingerprint, "rules": findings.hidden.to_json()}
-            state["git"] = findings.repository.to_json() if findings.repository else {}
         if attribution.turn and findings.turn_git and findings.whole:
             _note_git(tx, quest_id, attribution, findings.turn_git)
+        state: dict[str, Any] = {"last_capture": number, "device": findings.device}
+        state["capture_error"] = None
         if plan:
             state["artifact_count"] = plan.artifact_count
-        workspaces.update(tx, workspace.id, **state, last_capture=number, capture_error=None)
+        if findings.whole:
+            git = findings.repository.to_json() if findings.repository else {}
+            state["fingerprint"] = findings.fingerprint
+            workspaces.update_after_walk(tx, workspace.id, rules, git, **state)
+        else:
+            workspaces.update(tx, workspace.id, **state)
         if cited:
             quests.lock(tx, quest_id)  # Records change evidence under this lock too.
             evidence.check(tx, workspace.id, findings.began_at_seq, cited)
         if attribution.refresh_reason or (not plan and (cited or workspace.capture_error)):
             reason = attribution.refresh_reason or "the outputs were checked"
             unit_of_work.mark_changed(tx, quest_id, reason, attribution.turn)
-        return _commit(tx, workspace, findings, attribution, plan) if plan else None
+        return _commit(tx, workspace, findings, attribution, plan, rules) if plan else None
 
 
 def _plan(
@@ -207,7 +213,12 @@ def _staging(workspace_id: int, number: int, findings: Findings) -> Iterator[Cal
 
 
 def _commit(
-    tx: Tx, workspace: Workspace, findings: Findings, attribution: Attribution, plan: _Plan
+    tx: Tx,
+    workspace: Workspace,
+    findings: Findings,
+    attribution: Attribution,
+    plan: _Plan,
+    rules: Shared,
 ) -> int:
     quest_id = workspace.quest_id
     new_events: list[unit_of_work.Draft] = []
@@ -220,8 +231,8 @@ def _commit(
     if attribution.is_elsewhere and findings.gaps:
         missed = names.some([gap.path for gap in findings.gaps])
         turns.warn(tx, quest_id, index, [f"Not captured in {workspace.name}: {missed}."])
-    seen = {"rules": findings.hidden.to_json(), "revealed": findings.revealed, "turn_index": index}
-    captures.add(tx, workspace.id, workspace.last_capture + 1, findings.gaps, **seen)
+    seen = {"revealed": findings.revealed, "turn_index": index}
+    captures.add(tx, workspace.id, workspace.last_capture + 1, findings.gaps, rules, **seen)
     artifacts.save(tx, workspace.id, index, plan.artifacts)
 
     turn = turns.get(tx, quest_id, index)

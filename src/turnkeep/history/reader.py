@@ -66,15 +66,12 @@ def transitions(tx: Tx, workspace_id: int, index: int) -> list[Transition]:
 
 
 def between(tx: Tx, workspace_id: int, start: int, end: int) -> list[Transition]:
-    """Return the changes from one capture to another. Only the rows that changed are read."""
-    forward = across(tx, workspace_id, range(min(start, end) + 1, max(start, end) + 1))
+    """Return the changes from one capture to another, without reading those in between."""
+    found = entries.between(tx, workspace_id, min(start, end), max(start, end))
+    forward = list(filter(changes.makes_a_difference, found))
     if start <= end:
         return forward
     return [Transition(each.path, each.after, each.before, each.hidden) for each in forward]
-
-
-def across(tx: Tx, workspace_id: int, numbers: Iterable[int]) -> list[Transition]:
-    return changes.net(chain(*(entries.transitions(tx, workspace_id, each) for each in numbers)))
 
 
 def capture_as_of(tx: Tx, workspace: Workspace, index: int | None) -> int:

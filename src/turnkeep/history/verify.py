@@ -23,6 +23,7 @@ from turnkeep.store import (
     entries,
     object_index,
     quests,
+    shared_values,
     workspaces,
 )
 from turnkeep.store.content_references import Use
@@ -111,9 +112,8 @@ def _store_again(ctx: Context, found: list[Use]) -> set[bytes]:
 def _inconsistencies(tx: Tx) -> Iterator[str]:
     yield from file_problems(tx)
     for quest in quests.by_activity(tx):
-        yield from (
-            f"In {quest.name}, {problem}." for problem in quests.counter_problems(tx, quest)
-        )
+        found = (*quests.counter_problems(tx, quest), *shared_values.problems(tx, quest.id))
+        yield from (f"In {quest.name}, {problem}." for problem in found)
         for workspace in workspaces.of_quest(tx, quest.id):
             yield from (f"In {quest.name}/{workspace.name}, {p}." for p in _index(tx, workspace))
 

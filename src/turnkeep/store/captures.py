@@ -1,6 +1,6 @@
 """Captures: the points in a workspace's history, numbered from 1."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -8,10 +8,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from turnkeep.model import Gap
+from turnkeep.store import shared_values
 from turnkeep.store.database import Tx
 from turnkeep.store.schema import captures, workspaces
+from turnkeep.store.shared_values import Shared
 
-_ADD = sa.insert(captures)
+_ADD = sa.insert(captures).returning(shared_values.IS_SAVED)
 _OF_TURN = sa.select(captures.c.number).filter_by(
     workspace_id=sa.bindparam("id"), turn_index=sa.bindparam("index")
 )
@@ -21,13 +23,23 @@ _OF_TURNS = sa.select(*captures.c["workspace_id", "number"]).where(
 )
 
 
-def add(tx: Tx, workspace_id: int, number: int, gaps: Iterable[Gap], **values: Any) -> None:
-    key = {"workspace_id": workspace_id, "number": number, "at": datetime.now(UTC)}
-    tx.execute(_ADD, {**key, "gaps": [(gap.path, gap.reason) for gap in gaps], **values})
+def add(
+    tx: Tx, workspace_id: int, number: int, gaps: Sequence[Gap], rules: Shared, **values: Any
+) -> None:
+    row = {"workspace_id": workspace_id, "number": number, "at": datetime.now(UTC), "gaps": []}
+    if gaps:
+        shared = shared_values.encode_gaps(rules.quest_id, gaps)
+        shared_values.save(tx, shared)
+        row["gaps"] = shared.key
+    if not tx.execute(
+        _ADD, {**row, "rules": rules.key, "shared_key": rules.key, **values}
+    ).scalar():
+        shared_values.add(tx, rules)
 
 
 def gaps(tx: Tx, workspace_id: int, number: int) -> list[Gap]:
-    return [Gap(*pair) for pair in _field(tx, workspace_id, number, captures.c.gaps) or ()]
+    stored = _field(tx, workspace_id, number, captures.c.gaps)
+    return list(shared_values.read_gaps(tx, stored or ()))
 
 
 def of_turn(tx: Tx, workspace_id: int, turn_index: int) -> list[int]:
@@ -85,7 +97,8 @@ def turn_of(tx: Tx, workspace_id: int, number: int) -> int:
 
 
 def rules(tx: Tx, workspace_id: int, number: int) -> Mapping[str, Any] | None:
-    found: Mapping[str, Any] | None = _field(tx, workspace_id, number, captures.c.rules)
+    stored = _field(tx, workspace_id, number, captures.c.rules)
+    found: Mapping[str, Any] | None = shared_values.read(tx, stored)
     return found
 
 

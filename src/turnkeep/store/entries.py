@@ -7,7 +7,6 @@ advancing that one number.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from os import fsdecode, fsencode
 from typing import Any, get_args
 
@@ -15,13 +14,30 @@ import sqlalchemy as sa
 
 from turnkeep.model import tree
 from turnkeep.model.tree import Entry, Mark, Transition
+from turnkeep.store import lifetimes
 from turnkeep.store.database import Tx, batches, execute_many, fetch, insert_many, marks
-from turnkeep.store.schema import CURRENT, entries, path_key, signatures
+from turnkeep.store.lifetimes import Query
+from turnkeep.store.schema import (
+    BY_END,
+    BY_START,
+    CURRENT,
+    CURRENT_LIFETIME,
+    entries,
+    path_key,
+    signatures,
+)
 
 _COLUMNS = [entries.c[name] for name in Entry._fields]
-_CURRENT_ROW = f"workspace_id = ? AND until = {CURRENT} AND folder = ? AND name = ?"
-_CHILDREN = (
-    f"SELECT {', '.join(Entry._fields)} FROM entries WHERE workspace_id = ? AND until = {CURRENT}"
+_FIELDS = ", ".join(Entry._fields)
+_OF_WORKSPACE = "FROM entries WHERE workspace_id = ?"
+_IS_CURRENT = f"{BY_END} AND lifetime = {CURRENT_LIFETIME} AND until = {CURRENT}"
+_CURRENT_ROW = f"workspace_id = ? AND {_IS_CURRENT} AND folder = ? AND name = ?"
+_CHILDREN = f"SELECT {_FIELDS} {_OF_WORKSPACE} AND {_IS_CURRENT}"
+# How a path's last version up to the capture `?` ended: twice its `end_marks`, plus 1 if `hidden`.
+_LAST_ENDING = (
+    "(SELECT 2 * coalesce(end_marks, 0) + CAST(hidden AS INTEGER) FROM entries AS other "
+    "WHERE other.workspace_id = entries.workspace_id AND other.folder = entries.folder "
+    "AND other.name = entries.name AND other.since <= ? ORDER BY other.since DESC LIMIT 1)"
 )
 _VERSIONS_AT_ONCE = 50
 # Rows from before format 0007 have no marks.
@@ -51,32 +67,41 @@ def ever_stored(tx: Tx, workspace_id: int, paths: Iterable[str]) -> set[str]:
     by_folder = defaultdict(list)
     for path in paths:
         by_folder[tree.parent(path)].append(fsencode(tree.name(path)))
-    sql = "SELECT DISTINCT path FROM entries WHERE workspace_id = ? AND folder = ? AND name IN"
-    return {
-        fsdecode(path)
-        for folder, every in by_folder.items()
-        for names in batches(every)
-        for (path,) in fetch(
-            tx, f"{sql} ({marks(names)})", [workspace_id, path_key(folder), *names]
-        )
-    }
+    # Each name stops at its first version, since it may have thousands.
+    first = f"SELECT path {_OF_WORKSPACE} AND folder = ? AND name = column1 ORDER BY since LIMIT 1"
+    found: set[str] = set()
+    for folder, every in by_folder.items():
+        for names in batches(every):
+            sql = f"SELECT ({first}) FROM (VALUES {', '.join(['(?)'] * len(names))}) AS asked"
+            rows = fetch(tx, sql, [workspace_id, path_key(folder), *names])
+            found.update(fsdecode(path) for (path,) in rows if path)
+    return found
 
 
 def tree_at(tx: Tx, workspace_id: int, capture: int) -> Iterator[Entry]:
     """Return every entry that `capture` saw, in no particular order."""
-    during = (entries.c.since <= capture, entries.c.until > capture)
-    return map(_entry, tx.execute(_select(workspace_id, *during)))
+    every = Query(f"SELECT {_FIELDS} {_OF_WORKSPACE}", [workspace_id])
+    return map(_entry, fetch(tx, *lifetimes.begun(every, 0, capture)))
 
 
 def children_at(
     tx: Tx, workspace_id: int, folder: str, capture: int, after: str, limit: int
 ) -> list[Entry]:
     """Return a page of what `capture` saw directly in `folder`, by name, after `after`."""
-    inside = (entries.c.folder == path_key(folder), entries.c.name > fsencode(after))
-    # Adding 0 makes the planner use the primary key, which is already in this order.
-    during = (entries.c.since + 0 <= capture, entries.c.until + 0 > capture)
-    query = _select(workspace_id, *inside, *during).order_by(entries.c.name).limit(limit)
-    return list(map(_entry, tx.execute(query)))
+    select = f"SELECT {_FIELDS}, name {_OF_WORKSPACE}"
+    inside = [workspace_id, path_key(folder), fsencode(after)]
+    current = f"{select} AND folder = ? AND name > ? AND {_IS_CURRENT} AND since + 0 <= ?"
+    # Written this way, the test can't use the primary key, which leads through every version.
+    older = Query(f"{select} AND (folder = ? AND name > ?) IS TRUE", inside)
+    rows = [
+        row
+        for query in (
+            Query(current, [*inside, capture]),
+            lifetimes.ended(older, capture, CURRENT - 1),
+        )
+        for row in fetch(tx, f"{query.sql} ORDER BY name LIMIT ?", [*query.parameters, limit])
+    ]
+    return list(map(_entry, sorted(rows, key=lambda row: row.name)[:limit]))
 
 
 def history(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[tuple[int, Transition]]:
@@ -109,16 +134,27 @@ def _versions(tx: Tx, workspace_id: int, path: str, capture: int, at_once: int) 
 
 def transitions(tx: Tx, workspace_id: int, capture: int) -> Iterator[Transition]:
     """Yield the changes that one capture found."""
-    started = _select(workspace_id, entries.c.since == capture).add_columns(entries.c.marks)
+    return between(tx, workspace_id, capture - 1, capture)
+
+
+def between(tx: Tx, workspace_id: int, start: int, end: int) -> Iterator[Transition]:
+    """Yield a change for each path whose version differs between a capture and a later one.
+
+    It has the marks of the path's last change in that range. The two versions may be equal.
+    """
+    new = Query(f"SELECT {_FIELDS}, marks {_OF_WORKSPACE}", [workspace_id])
     added = {}
-    for row in chain.from_iterable(tx.execute(started).partitions(1000)):
+    for row in fetch(tx, *lifetimes.begun(new, start, end)):
         entry = _entry(row)
         added[entry.path] = Transition(entry.path, None, entry, False, _MARKS[row[-1]])
-    ended = _select(workspace_id, entries.c.until == capture)
-    for row in tx.execute(ended.add_columns(*entries.c["hidden", "end_marks"])):
+    old = Query(f"SELECT {_FIELDS}, {_LAST_ENDING} {_OF_WORKSPACE}", [end, workspace_id])
+    for row in fetch(tx, *lifetimes.ended(old, start, end)):
         before = _entry(row)
-        after = added.pop(before.path).after if before.path in added else None
-        yield Transition(before.path, before, after, row.hidden, _MARKS[row.end_marks])
+        if change := added.pop(before.path, None):
+            yield Transition(before.path, before, change.after, False, change.marks)
+        else:
+            end_marks, hidden = divmod(row[-1], 2)
+            yield Transition(before.path, before, None, bool(hidden), _MARKS[end_marks])
     yield from added.values()
 
 
@@ -126,10 +162,10 @@ def stage(tx: Tx, workspace_id: int, capture: int, changed: Sequence[Transition]
     """Write a capture's changes. Readers see them once `last_capture` reaches `capture`."""
     execute_many(
         tx,
-        "UPDATE entries SET until = ?, hidden = ?, end_marks = ?, stamp = NULL "
-        f"WHERE {_CURRENT_ROW}",
+        f"UPDATE entries SET until = ?, lifetime = {lifetimes.ENDING_AT}, hidden = ?, "
+        f"end_marks = ?, stamp = NULL WHERE {_CURRENT_ROW}",
         [
-            (capture, each.hidden, int(each.marks), workspace_id, *_key(each.path))
+            (capture, capture, each.hidden, int(each.marks), workspace_id, *_key(each.path))
             for each in changed
             if each.before
         ],
@@ -149,9 +185,9 @@ def restamp(tx: Tx, workspace_id: int, unchanged: Sequence[Entry]) -> None:
 def discard_staged(tx: Tx, workspace_id: int, last_capture: int) -> None:
     """Remove the rows that a capture staged but never published."""
     for sql in (
-        "DELETE FROM entries WHERE workspace_id = ? AND since = ?",
-        f"UPDATE entries SET until = {CURRENT}, hidden = false "
-        "WHERE workspace_id = ? AND until = ?",
+        f"DELETE {_OF_WORKSPACE} AND {BY_START} AND lifetime = {CURRENT_LIFETIME} AND since = ?",
+        f"UPDATE entries SET until = {CURRENT}, lifetime = {CURRENT_LIFETIME}, hidden = false "
+        f"WHERE workspace_id = ? AND {BY_END} AND {lifetimes.at_least(1)} AND until = ?",
         "DELETE FROM signatures WHERE workspace_id = ? AND capture >= ?",
     ):
         execute_many(tx, sql, [(workspace_id, last_capture + 1)])
@@ -199,7 +235,7 @@ def _rows(
         key = (workspace_id, path_key(folder), name, capture, CURRENT, False, encoded)
         link = target and fsencode(target)
         version = (kind, size, digest, executable, link, content, unstable, stamp, mode)
-        yield (*key, *version, int(marks_), 0)
+        yield (*key, *version, int(marks_), 0, CURRENT_LIFETIME)
 
 
 def _entry(row: Sequence[Any]) -> Entry:

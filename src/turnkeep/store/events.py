@@ -1,7 +1,7 @@
 """The events of each quest's feed, including the output of its agents."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import accumulate, takewhile
 from typing import Any
@@ -10,9 +10,10 @@ import sqlalchemy as sa
 
 from turnkeep.model import Event
 from turnkeep.model.headlines import is_refresh_report
-from turnkeep.store import quests, redaction, unit_of_work
+from turnkeep.store import quests, redaction, shared_values, unit_of_work
 from turnkeep.store.database import Tx
-from turnkeep.store.schema import events
+from turnkeep.store.schema import events, json_text
+from turnkeep.store.shared_values import TURN_EVENTS
 from turnkeep.store.unit_of_work import Draft
 
 _PAGE_EVENTS = 500
@@ -29,7 +30,7 @@ def append(tx: Tx, quest_id: str, drafts: Sequence[Draft], *, output_of: int | N
     shared = {"quest_id": quest_id, "at": datetime.now(UTC), "output_of": output_of}
     masked = ((type_, redaction.fields(tx, data, _MASKED.get(type_, ()))) for type_, data in drafts)
     rows = [
-        {**shared, "seq": seq, "type": type_, "data": data}
+        {**shared, "seq": seq, "type": type_, "data": _stored(tx, quest_id, type_, data)}
         for seq, (type_, data) in enumerate(masked, start=last - len(drafts) + 1)
     ]
     tx.execute(_ADD, rows)
@@ -38,26 +39,34 @@ def append(tx: Tx, quest_id: str, drafts: Sequence[Draft], *, output_of: int | N
 
 
 def after(tx: Tx, quest_id: str, seq: int, limit: int | None) -> list[Event]:
-    return [Event(*row) for row in tx.execute(_after(quest_id, seq).limit(limit))]
+    return list(_read(tx, _after(quest_id, seq).limit(limit)))
 
 
 def page(tx: Tx, quest_id: str, seq: int, room: int) -> list[Event]:
     """Return the events after `seq` that fit in about `room` bytes, but at least the first."""
     sizes = sa.select(sa.func.length(events.c.data)).order_by(events.c.seq).limit(_PAGE_EVENTS)
     rows = tx.execute(sizes.where(events.c.quest_id == quest_id, events.c.seq > seq))
-    return after(tx, quest_id, seq, max(bisect_right(list(accumulate(rows.scalars())), room), 1))
+    totals = list(accumulate(rows.scalars()))
+    candidates = _read(tx, _after(quest_id, seq).limit(max(bisect_right(totals, room), 1)))
+    found: list[Event] = []
+    for event, total in zip(candidates, totals, strict=False):
+        room -= _gap_bytes(event)
+        if found and total > room:
+            break
+        found.append(event)
+    return found
 
 
 def after_without_output(tx: Tx, quest_id: str, seq: int, limit: int) -> list[Event]:
     """Return the events after `seq`, except for agent output."""
     query = _after(quest_id, seq).where(events.c.type != "agent_output")
-    return [Event(*row) for row in tx.execute(query.limit(limit))]
+    return list(_read(tx, query.limit(limit)))
 
 
 def output(tx: Tx, quest_id: str, index: int) -> list[Event]:
     """Return the output events of a turn's agent, oldest first."""
     query = _after(quest_id, 0).where(events.c.output_of == index)
-    return [Event(*row) for row in tx.execute(query)]
+    return list(_read(tx, query))
 
 
 def last_said(tx: Tx, quest_id: str, index: int, length: int) -> str:
@@ -69,6 +78,28 @@ def last_said(tx: Tx, quest_id: str, index: int, length: int) -> str:
         if len(said := "".join(reversed(texts))) >= length or len(texts) < count:
             break
     return said[-length:]
+
+
+def _stored(tx: Tx, quest_id: str, type_: str, data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return an event's data with a key in place of any gaps, which are saved as a shared value."""
+    if type_ not in TURN_EVENTS or not data.get("gaps"):
+        return data
+    shared = shared_values.encode(quest_id, [(gap["path"], gap["reason"]) for gap in data["gaps"]])
+    shared_values.save(tx, shared)
+    return {**data, "gaps": shared.key}
+
+
+def _read(tx: Tx, query: sa.Executable) -> Iterator[Event]:
+    read_gaps = shared_values.gap_reader(tx)
+    for seq, type_, at, data in tx.execute(query).all():
+        if type_ in TURN_EVENTS and isinstance(key := data.get("gaps"), str):
+            data["gaps"] = [{"path": gap.path, "reason": gap.reason} for gap in read_gaps(key)]
+        yield Event(seq, type_, at, data)
+
+
+def _gap_bytes(event: Event) -> int:
+    gaps = event.data.get("gaps") if event.type in TURN_EVENTS else None
+    return len(json_text(gaps)) if gaps else 0
 
 
 def _after(quest_id: str, seq: int) -> sa.Select[*tuple[Any, ...]]:

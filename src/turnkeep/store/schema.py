@@ -21,12 +21,22 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    text,
 )
 
 from turnkeep.model import names
 
-# This is the `until` of an entry that is still current.
+# These are the `until` and the `lifetime` of an entry that is still current.
 CURRENT = 2**31 - 1
+CURRENT_LIFETIME = 10
+# These hold for every entry, but an index of entries serves only a query that states its condition.
+# The two indexes start alike, so without statistics PostgreSQL would often take the wrong one.
+BY_START = "since <> 0"
+BY_END = "until <> 0"
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
 
 
 class Prose(TypeDecorator[str]):
@@ -59,7 +69,7 @@ class Json(TypeDecorator[Any]):
     cache_ok = True
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
-        return None if value is None else json.dumps(value, separators=(",", ":"))
+        return None if value is None else json_text(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else json.loads(value)
@@ -107,6 +117,10 @@ def _table(name: str, *parts: Any, **options: Any) -> Table:
     return Table(name, metadata, *parts, **options)
 
 
+def _partial_index(name: str, condition: str, *columns: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
 # This table has one row, which also serves as a lock. Writers of objects share the lock. It is
 # taken exclusively to remove objects, and to assign a name or a folder that must be unique.
 ledger = _table("ledger", Column("id", Text, primary_key=True))
@@ -147,17 +161,34 @@ workspaces = _table(
     # A hash of the last capture's rules and limits, and the device that the outputs were on.
     Column("fingerprint", LargeBinary),
     Column("device", Text),
-    # The ignore rules of the last walk, even if it found no change and so added no capture.
-    Column("rules", Json),
     Column("capture_error", Prose),
     # When a server should next capture here, to retry or during a turn, by the database's clock.
     Column("due_at", Double),
-    # Where the git checkout stood at the last walk, and which of its ignored paths git tracks.
+    # What the last walk saw of git, such as where the checkout stood. `last_walks` has the rest.
     Column("git", Json),
     Index("workspaces_by_due", "due_at"),
     Index("workspaces_by_name", "quest_id", "name", unique=True),
     Index("workspaces_by_place", "place", unique=True),
     sqlite_autoincrement=True,
+)
+
+last_walks = _table(
+    "last_walks",
+    workspace_id(),
+    # A hash of the other columns, which tells whether they need to be written again.
+    Column("digest", LargeBinary),
+    required("rules", Json),
+    # The long lists among the facts about git, such as which of the ignored paths it tracks.
+    required("git", Json),
+)
+
+# The `gaps` of turns, events and captures, and the `rules` of captures, may be a key of this table.
+shared_values = _table(
+    "shared_values",
+    Column("key", Text, primary_key=True),
+    quest_id(primary_key=False),
+    required("text", Text),
+    Index("shared_values_by_quest", "quest_id"),
 )
 
 slots = _table(
@@ -249,8 +280,10 @@ entries = _table(
     # The `tree.Mark` flags of the change that began this version, and of the one that ended it.
     Column("marks", Integer),
     Column("end_marks", Integer),
-    Index("entries_by_start", "workspace_id", "since"),
-    Index("entries_by_end", "workspace_id", "until", "folder", "name"),
+    # The number of digits in `until - since`. `lifetimes.py` says how the indexes use it.
+    required("lifetime", Integer),
+    _partial_index("entries_by_start", BY_START, "lifetime", "workspace_id", "since"),
+    _partial_index("entries_by_end", BY_END, "lifetime", "workspace_id", "until", "folder", "name"),
 )
 
 signatures = _table(

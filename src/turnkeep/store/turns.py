@@ -12,7 +12,7 @@ from turnkeep.errors import NotFound
 from turnkeep.model import Gap, Outcome, Overview, Turn, TurnGit, TurnKind, names
 from turnkeep.model.quests import Workspace
 from turnkeep.processes import Process
-from turnkeep.store import quests, redaction
+from turnkeep.store import quests, redaction, shared_values
 from turnkeep.store.database import Tx
 from turnkeep.store.schema import turns, workspaces
 
@@ -85,11 +85,15 @@ def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
 
 
 def update(tx: Tx, quest_id: str, index: int, **values: Any) -> None:
-    tx.execute(_UPDATE, {"id": quest_id, "index": index, **redaction.fields(tx, values, _MASKED)})
+    shared = shared_values.encode_gaps(quest_id, values["gaps"]) if values.get("gaps") else None
+    row = redaction.fields(tx, values, _MASKED) | ({"gaps": shared.key} if shared else {})
+    tx.execute(_UPDATE, {"id": quest_id, "index": index, **row})
+    if shared:  # This may lock the quest, and other writers of a turn's row lock that last too.
+        shared_values.save(tx, shared)
 
 
 def gap_values(gaps: Sequence[Gap]) -> dict[str, Any]:
-    return {"gaps": [(gap.path, gap.reason) for gap in gaps[:GAPS_KEPT]], "gap_count": len(gaps)}
+    return {"gaps": gaps[:GAPS_KEPT], "gap_count": len(gaps)}
 
 
 def git_values(
@@ -211,11 +215,12 @@ def _git(stored: dict[str, Any]) -> TurnGit:
 
 
 def _select(tx: Tx, query: sa.Executable, **parameters: object) -> list[Turn]:
+    read_gaps = shared_values.gap_reader(tx)
     return [
         Turn(
             index=row["number"],
             outcome=row["outcome"] and Outcome(row["outcome"]),
-            gaps=tuple(Gap(*gap) for gap in row["gaps"]),
+            gaps=read_gaps(row["gaps"]),
             warnings=tuple(row["warnings"]),
             git=row["git"] and _git(row["git"]),
             _overview=row["overview"] and Overview(*row["overview"]),

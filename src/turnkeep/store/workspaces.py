@@ -1,8 +1,8 @@
-"""Workspaces, and finding the one that holds a folder."""
+"""Workspaces, finding the one that holds a folder, and what their last walks saw."""
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,16 +12,28 @@ import sqlalchemy as sa
 from turnkeep.errors import quest_removed
 from turnkeep.model import names
 from turnkeep.model.quests import Workspace
-from turnkeep.store.database import Tx, clock, lock_ledger
-from turnkeep.store.schema import quests, slots, turns, workspaces
+from turnkeep.store.database import Tx, clock, insert_many, lock_ledger
+from turnkeep.store.schema import json_text, last_walks, quests, slots, turns, workspaces
+from turnkeep.store.shared_values import Shared
+
+_SHORT_FACT_LENGTH = 1000
 
 _SELECT = sa.select(*(workspaces.c[each.name] for each in fields(Workspace)))
 _BY_ID = _SELECT.where(workspaces.c.id == sa.bindparam("id"))
-_LAST_WALK = sa.select(*workspaces.c["rules", "git"]).where(workspaces.c.id == sa.bindparam("id"))
 _UPDATE = sa.update(workspaces).where(workspaces.c.id == sa.bindparam("workspace"))
 _OF_QUEST = _SELECT.where(workspaces.c.quest_id == sa.bindparam("id")).order_by(workspaces.c.id)
 _ACTIVE = _SELECT.join(quests, quests.c.active_workspace_id == workspaces.c.id).where(
     quests.c.id == sa.bindparam("id")
+)
+_RULES = sa.select(last_walks.c.rules).filter_by(workspace_id=sa.bindparam("id"))
+_SHORT_FACTS = sa.select(workspaces.c.git).where(workspaces.c.id == sa.bindparam("id"))
+_LAST_WALK = _SHORT_FACTS.add_columns(*last_walks.c["git", "rules"]).outerjoin(last_walks)
+_UPDATE_AFTER_WALK = _UPDATE.returning(
+    sa.select(last_walks.c.digest).filter_by(workspace_id=sa.bindparam("workspace")).label("saved")
+)
+_REPLACE_WALK = (
+    "ON CONFLICT (workspace_id) DO UPDATE "
+    "SET digest = excluded.digest, rules = excluded.rules, git = excluded.git"
 )
 
 
@@ -94,13 +106,34 @@ def set_due(tx: Tx, workspace_id: int, seconds: float | None) -> None:
 
 
 def rules(tx: Tx, workspace_id: int) -> dict[str, Any] | None:
-    return last_walk(tx, workspace_id)[0]
+    return tx.execute(_RULES, {"id": workspace_id}).scalar()
+
+
+def git_position(tx: Tx, workspace_id: int) -> list[Any] | None:
+    return (tx.execute(_SHORT_FACTS, {"id": workspace_id}).scalar() or {}).get("position")
 
 
 def last_walk(tx: Tx, workspace_id: int) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
     """Return what the last walk hid, and what it saw of git."""
-    hidden, git = tx.execute(_LAST_WALK, {"id": workspace_id}).first() or (None, None)
-    return hidden, git
+    short, long, hidden = tx.execute(_LAST_WALK, {"id": workspace_id}).first() or (None, None, None)
+    return hidden, short | long if long else short
+
+
+def update_after_walk(
+    tx: Tx, workspace_id: int, hidden: Shared, git: Mapping[str, Any], **values: Any
+) -> None:
+    """Set `values`, and save what a walk hid and saw of git.
+
+    Every capture rewrites the workspace's row, so it holds only the short facts about git. The rest
+    is in `last_walks`, which is written only when it changes.
+    """
+    long = {name: fact for name, fact in git.items() if not _is_short(name, fact)}
+    short = {name: fact for name, fact in git.items() if name not in long}
+    text = json_text(long)
+    digest = hashlib.sha256(f"{hidden.key}{text}".encode()).digest()
+    row = {"workspace": workspace_id, "git": short, **values}
+    if tx.execute(_UPDATE_AFTER_WALK, row).scalar() != digest:
+        insert_many(tx, last_walks, [(workspace_id, digest, hidden.text, text)], _REPLACE_WALK)
 
 
 def update(tx: Tx, workspace_id: int, **values: Any) -> None:
@@ -109,6 +142,10 @@ def update(tx: Tx, workspace_id: int, **values: Any) -> None:
 
 def move(tx: Tx, workspace_id: int, to: Site) -> None:
     update(tx, workspace_id, **_columns(to), fingerprint=None)
+
+
+def _is_short(name: str, fact: object) -> bool:
+    return name == "position" or len(json_text(fact)) <= _SHORT_FACT_LENGTH
 
 
 def _columns(at: Site) -> dict[str, Any]:

@@ -181,7 +181,7 @@ def _add_turn(tx: Tx, workspace: Workspace, request: TurnRequest, uncertain: str
     """Insert the turn's row. Turns that overlap make each other uncertain."""
     quest_id = workspace.quest_id
     others = [each.number for each in turns.pending(tx, workspace.id) if not each.outcome]
-    position = (workspaces.last_walk(tx, workspace.id)[1] or {}).get("position")
+    position = workspaces.git_position(tx, workspace.id)
     git = position and turns.git_values(position, None, ())
     recent = turns.of_workspace(tx, workspace.id, recovery.RECENT_TURNS)
     if others:
