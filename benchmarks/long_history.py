@@ -27,7 +27,6 @@ READS = {
     "a folder at N/2": lambda quest, turns: files.children(
         quest._caller, FOLDER, turns // 2, "", 50
     ),
-    "status": lambda quest, turns: quest.status(),
 }
 EDITS = {
     "restore 1": lambda quest, turns: quest.restore(1),

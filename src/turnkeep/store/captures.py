@@ -26,14 +26,14 @@ _OF_TURNS = sa.select(*captures.c["workspace_id", "number"]).where(
 def add(
     tx: Tx, workspace_id: int, number: int, gaps: Sequence[Gap], rules: Shared, **values: Any
 ) -> None:
-    row = {"workspace_id": workspace_id, "number": number, "at": datetime.now(UTC), "gaps": []}
+    row = {"workspace_id": workspace_id, "number": number, "at": datetime.now(UTC), **values}
+    row |= {"gaps": [], "rules": rules.key}
     if gaps:
         shared = shared_values.encode_gaps(rules.quest_id, gaps)
         shared_values.save(tx, shared)
         row["gaps"] = shared.key
-    if not tx.execute(
-        _ADD, {**row, "rules": rules.key, "shared_key": rules.key, **values}
-    ).scalar():
+    are_rules_saved = tx.execute(_ADD, {**row, "shared_key": rules.key}).scalar()
+    if not are_rules_saved:
         shared_values.add(tx, rules)
 
 

@@ -33,11 +33,13 @@ _OF_WORKSPACE = "FROM entries WHERE workspace_id = ?"
 _IS_CURRENT = f"{BY_END} AND lifetime = {CURRENT_LIFETIME} AND until = {CURRENT}"
 _CURRENT_ROW = f"workspace_id = ? AND {_IS_CURRENT} AND folder = ? AND name = ?"
 _CHILDREN = f"SELECT {_FIELDS} {_OF_WORKSPACE} AND {_IS_CURRENT}"
-# How a path's last version up to the capture `?` ended: twice its `end_marks`, plus 1 if `hidden`.
+_ENDING = "2 * coalesce(end_marks, 0) + CAST(hidden AS INTEGER)"
+# How a path's last version up to the capture `?` ended, in one number. It may have come back since
+# this row ended, and gone again.
 _LAST_ENDING = (
-    "(SELECT 2 * coalesce(end_marks, 0) + CAST(hidden AS INTEGER) FROM entries AS other "
+    f"CASE WHEN until = ? THEN {_ENDING} ELSE (SELECT {_ENDING} FROM entries AS other "
     "WHERE other.workspace_id = entries.workspace_id AND other.folder = entries.folder "
-    "AND other.name = entries.name AND other.since <= ? ORDER BY other.since DESC LIMIT 1)"
+    "AND other.name = entries.name AND other.since <= ? ORDER BY other.since DESC LIMIT 1) END"
 )
 _VERSIONS_AT_ONCE = 50
 # Rows from before format 0007 have no marks.
@@ -91,7 +93,7 @@ def children_at(
     select = f"SELECT {_FIELDS}, name {_OF_WORKSPACE}"
     inside = [workspace_id, path_key(folder), fsencode(after)]
     current = f"{select} AND folder = ? AND name > ? AND {_IS_CURRENT} AND since + 0 <= ?"
-    # Written this way, the test can't use the primary key, which leads through every version.
+    # IS TRUE keeps the planner from the primary key, which leads through every version.
     older = Query(f"{select} AND (folder = ? AND name > ?) IS TRUE", inside)
     rows = [
         row
@@ -147,7 +149,7 @@ def between(tx: Tx, workspace_id: int, start: int, end: int) -> Iterator[Transit
     for row in fetch(tx, *lifetimes.begun(new, start, end)):
         entry = _entry(row)
         added[entry.path] = Transition(entry.path, None, entry, False, _MARKS[row[-1]])
-    old = Query(f"SELECT {_FIELDS}, {_LAST_ENDING} {_OF_WORKSPACE}", [end, workspace_id])
+    old = Query(f"SELECT {_FIELDS}, {_LAST_ENDING} {_OF_WORKSPACE}", [end, end, workspace_id])
     for row in fetch(tx, *lifetimes.ended(old, start, end)):
         before = _entry(row)
         if change := added.pop(before.path, None):

@@ -24,7 +24,7 @@ TURN_EVENTS = ("turn_started", "turn_ended", "turn_updated")
 
 _BY_KEY = shared_values.c.key == sa.bindparam("shared_key")
 _TEXT = sa.select(shared_values.c.text).where(_BY_KEY)
-# A statement can return this to learn, without a query of its own, whether to call `add`.
+# A statement that is given a `shared_key` can return this, which saves a query before `add`.
 IS_SAVED = sa.exists().where(_BY_KEY)
 
 StoredGaps = str | Sequence[Sequence[str]]
