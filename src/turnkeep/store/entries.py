@@ -30,9 +30,9 @@ from turnkeep.store.schema import (
 _COLUMNS = [entries.c[name] for name in Entry._fields]
 _FIELDS = ", ".join(Entry._fields)
 _OF_WORKSPACE = "FROM entries WHERE workspace_id = ?"
-_IS_CURRENT = f"{BY_END} AND lifetime = {CURRENT_LIFETIME} AND until = {CURRENT}"
-_CURRENT_ROW = f"workspace_id = ? AND {_IS_CURRENT} AND folder = ? AND name = ?"
-_CHILDREN = f"SELECT {_FIELDS} {_OF_WORKSPACE} AND {_IS_CURRENT}"
+IS_CURRENT = f"{BY_END} AND lifetime = {CURRENT_LIFETIME} AND until = {CURRENT}"
+_CURRENT_ROW = f"workspace_id = ? AND {IS_CURRENT} AND folder = ? AND name = ?"
+_CHILDREN = f"SELECT {_FIELDS} {_OF_WORKSPACE} AND {IS_CURRENT}"
 _ENDING = "2 * coalesce(end_marks, 0) + CAST(hidden AS INTEGER)"
 # How a path's last version up to the capture `?` ended, in one number. It may have come back since
 # this row ended, and gone again.
@@ -92,7 +92,7 @@ def children_at(
     """Return a page of what `capture` saw directly in `folder`, by name, after `after`."""
     select = f"SELECT {_FIELDS}, name {_OF_WORKSPACE}"
     inside = [workspace_id, path_key(folder), fsencode(after)]
-    current = f"{select} AND folder = ? AND name > ? AND {_IS_CURRENT} AND since + 0 <= ?"
+    current = f"{select} AND folder = ? AND name > ? AND {IS_CURRENT} AND since + 0 <= ?"
     # IS TRUE keeps the planner from the primary key, which leads through every version.
     older = Query(f"{select} AND (folder = ? AND name > ?) IS TRUE", inside)
     rows = [

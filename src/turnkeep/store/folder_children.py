@@ -9,9 +9,9 @@ from turnkeep.model.folder_lines import FolderLines
 from turnkeep.model.tree import Entry
 from turnkeep.store import entries
 from turnkeep.store.database import Tx, batches, fetch
-from turnkeep.store.schema import CURRENT, path_key
+from turnkeep.store.schema import path_key
 
-_CURRENT = f"workspace_id = ? AND until = {CURRENT}"
+_CURRENT = f"workspace_id = ? AND {entries.IS_CURRENT}"
 
 
 def named(

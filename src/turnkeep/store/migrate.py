@@ -15,6 +15,7 @@ from turnkeep.store.database import POSTGRES_SCHEMA, Database, Tx, is_sqlite
 REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
 
 _VERSION_TABLE = "turnkeep_version"
+_LEDGER_ID = sa.select(schema.ledger.c.id)
 _MIGRATION_LOCK = int.from_bytes(b"turnkeep")
 # Alembic keeps the migration in progress in module globals.
 _ALEMBIC = threading.Lock()
@@ -77,7 +78,7 @@ def revision(tx: Tx) -> str | None:
 
 def ledger_id(tx: Tx) -> str | None:
     """Return the ledger's id, or None if the tables have been emptied."""
-    return tx.execute(sa.select(schema.ledger.c.id)).scalar_one_or_none()
+    return tx.execute(_LEDGER_ID).scalar_one_or_none()
 
 
 def save_copy(source: sqlite3.Connection, home: Path, ledger_id: str, revision: str) -> None:

@@ -33,6 +33,7 @@ _NEWEST_FIRST = (
 _OF_WORKSPACE = _NEWEST_FIRST.where(turns.c.workspace_id == sa.bindparam("id"))
 _OF_QUEST = _NEWEST_FIRST.where(turns.c.quest_id == sa.bindparam("id"))
 _ONE = _OF_QUEST.where(turns.c.number == sa.bindparam("index"))
+_ADD = sa.insert(turns)
 _UPDATE = sa.update(turns).where(
     turns.c.quest_id == sa.bindparam("id"), turns.c.number == sa.bindparam("index")
 )
@@ -43,6 +44,11 @@ _PENDING = sa.select(
     *turns.c["quest_id", "workspace_id", "number", "outcome", "conversation", "agent"]
 ).where(turns.c.capture == "pending")
 _PENDING_IN = _PENDING.where(turns.c.workspace_id == sa.bindparam("id"))
+_OPEN_IN = _PENDING.where(turns.c.conversation == sa.bindparam("key"), turns.c.outcome.is_(None))
+# With ORDER BY, the planner would go through all turns by number to find one.
+_WITH_REF = sa.select(turns.c.number).filter_by(
+    workspace_id=sa.bindparam("id"), ref=sa.bindparam("key")
+)
 
 
 class Pending(NamedTuple):
@@ -80,7 +86,7 @@ def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
     index = quests.advance(tx, workspace.quest_id, "last_turn")
     key = {"quest_id": workspace.quest_id, "number": index, "workspace_id": workspace.id}
     values = redaction.fields(tx, values, _MASKED)
-    tx.execute(sa.insert(turns), {**key, "kind": kind, "started_at": datetime.now(UTC), **values})
+    tx.execute(_ADD, {**key, "kind": kind, "started_at": datetime.now(UTC), **values})
     return index
 
 
@@ -141,8 +147,7 @@ def pending(tx: Tx, workspace_id: int) -> list[Pending]:
 
 
 def open_in(tx: Tx, conversation: str) -> Pending | None:
-    query = _PENDING.where(turns.c.conversation == conversation, turns.c.outcome.is_(None))
-    return next(reversed(_pending(tx, query)), None)
+    return next(reversed(_pending(tx, _OPEN_IN, key=conversation)), None)
 
 
 def ended_since(tx: Tx, conversation: str, moment: datetime) -> Pending | None:
@@ -159,11 +164,7 @@ def first_since(tx: Tx, quest_id: str, moment: datetime) -> int | None:
 
 
 def with_ref(tx: Tx, workspace: Workspace, ref: str) -> Turn | None:
-    # With ORDER BY, the planner would go through all turns by number to find one.
-    query = sa.select(turns.c.number).where(
-        turns.c.workspace_id == workspace.id, turns.c.ref == ref
-    )
-    index = max(tx.execute(query).scalars(), default=None)
+    index = max(tx.execute(_WITH_REF, {"id": workspace.id, "key": ref}).scalars(), default=None)
     return get(tx, workspace.quest_id, index) if index else None
 
 
