@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import string
 import time
 from itertools import accumulate, count
@@ -56,6 +57,14 @@ class QuickWriter(Writer):
         start = self.random.randrange(len(self._long) - 5000)
         cut = self._long[start : start + self.random.randint(*self._sizes)]
         return f"{next(self._numbers)} {cut}\n"
+
+
+def real(root):
+    """Copy the source tree that BENCH_TREE names, and return the files that a turn may change."""
+    left_out = shutil.ignore_patterns(".*")  # Git and turnkeep then see the same files.
+    shutil.copytree(os.environ["BENCH_TREE"], root, symlinks=True, ignore=left_out)
+    settle()
+    return sorted(path for path in root.rglob("*.[ch]") if not path.is_symlink())
 
 
 def settle():

@@ -52,7 +52,7 @@ def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> dict[str, dic
     found: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
     for keys in batches([path_key(folder) for folder in folders]):
         rows = fetch(tx, f"{_CHILDREN} AND folder IN ({marks(keys)})", [workspace_id, *keys])
-        for entry in map(_entry, rows):
+        for entry in map(from_row, rows):
             folder, _, name = entry.path.rpartition("/")
             found[folder][name] = entry
     return dict(found)
@@ -61,7 +61,7 @@ def children(tx: Tx, workspace_id: int, folders: Iterable[str]) -> dict[str, dic
 def at(tx: Tx, workspace_id: int, path: str, capture: int) -> Entry | None:
     """Return the version of `path` that `capture` saw."""
     row = next(_versions(tx, workspace_id, path, capture, at_once=1), None)
-    return _entry(row) if row and row.until > capture else None
+    return from_row(row) if row and row.until > capture else None
 
 
 def ever_stored(tx: Tx, workspace_id: int, paths: Iterable[str]) -> set[str]:
@@ -83,7 +83,7 @@ def ever_stored(tx: Tx, workspace_id: int, paths: Iterable[str]) -> set[str]:
 def tree_at(tx: Tx, workspace_id: int, capture: int) -> Iterator[Entry]:
     """Return every entry that `capture` saw, in no particular order."""
     every = Query(f"SELECT {_FIELDS} {_OF_WORKSPACE}", [workspace_id])
-    return map(_entry, fetch(tx, *lifetimes.begun(every, 0, capture)))
+    return map(from_row, fetch(tx, *lifetimes.begun(every, 0, capture)))
 
 
 def children_at(
@@ -103,7 +103,7 @@ def children_at(
         )
         for row in fetch(tx, f"{query.sql} ORDER BY name LIMIT ?", [*query.parameters, limit])
     ]
-    return list(map(_entry, sorted(rows, key=lambda row: row.name)[:limit]))
+    return list(map(from_row, sorted(rows, key=lambda row: row.name)[:limit]))
 
 
 def history(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[tuple[int, Transition]]:
@@ -112,10 +112,13 @@ def history(tx: Tx, workspace_id: int, path: str, capture: int) -> Iterator[tupl
     for row in _versions(tx, workspace_id, path, capture, _VERSIONS_AT_ONCE):
         replaced = row.until == since
         if newer:
-            yield since, newer._replace(before=_entry(row) if replaced else None)
+            yield since, newer._replace(before=from_row(row) if replaced else None)
         if not replaced and row.until <= capture:
-            yield row.until, Transition(path, _entry(row), None, row.hidden, _MARKS[row.end_marks])
-        since, newer = row.since, Transition(path, None, _entry(row), False, _MARKS[row.marks])
+            yield (
+                row.until,
+                Transition(path, from_row(row), None, row.hidden, _MARKS[row.end_marks]),
+            )
+        since, newer = row.since, Transition(path, None, from_row(row), False, _MARKS[row.marks])
     if newer:
         yield since, newer
 
@@ -147,11 +150,11 @@ def between(tx: Tx, workspace_id: int, start: int, end: int) -> Iterator[Transit
     new = Query(f"SELECT {_FIELDS}, marks {_OF_WORKSPACE}", [workspace_id])
     added = {}
     for row in fetch(tx, *lifetimes.begun(new, start, end)):
-        entry = _entry(row)
+        entry = from_row(row)
         added[entry.path] = Transition(entry.path, None, entry, False, _MARKS[row[-1]])
     old = Query(f"SELECT {_FIELDS}, {_LAST_ENDING} {_OF_WORKSPACE}", [end, end, workspace_id])
     for row in fetch(tx, *lifetimes.ended(old, start, end)):
-        before = _entry(row)
+        before = from_row(row)
         if change := added.pop(before.path, None):
             yield Transition(before.path, before, change.after, False, change.marks)
         else:
@@ -240,7 +243,7 @@ def _rows(
         yield (*key, *version, int(marks_), 0, CURRENT_LIFETIME)
 
 
-def _entry(row: Sequence[Any]) -> Entry:
+def from_row(row: Sequence[Any]) -> Entry:
     path, kind, size, digest, executable, target, content, unstable, stamp, mode = row[:10]
     fields = (
         path.decode() if path.isascii() else fsdecode(path),

@@ -27,7 +27,7 @@ def named(
             f"FROM (VALUES {','.join(['(?,?)'] * len(batch))}) AS wanted CROSS JOIN entries "
             f"WHERE {_CURRENT} AND folder = column1 AND name = column2"
         )
-        for entry in map(entries._entry, fetch(tx, sql, [*chain(*batch), workspace_id])):
+        for entry in map(entries.from_row, fetch(tx, sql, [*chain(*batch), workspace_id])):
             folder, _, name = entry.path.rpartition("/")
             found[folder][name] = entry
     return dict(found)
