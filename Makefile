@@ -11,8 +11,10 @@ export PATH := $(PATH):$(CURDIR)/.tools/bin
 setup: .venv/ready
 	@$(BIN)/python -m compileall -q src
 
+# An old pip writes a `turnkeep` script that imports `re`, which every hook would wait for.
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check pip==26.3.1
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt --editable '.[all]'
 	touch $@
 

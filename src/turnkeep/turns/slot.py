@@ -53,7 +53,7 @@ class Slot:
         give_up = give_up or threading.Event()
         while True:
             began = time.monotonic()
-            with ctx.db.write() as tx:
+            with ctx.db.write(synced=False) as tx:  # A power cut would end the holder too.
                 row = slots.get(tx, workspace_id, lock=True)
                 if row.is_free():
                     lease = ctx.settings.lease_seconds
