@@ -36,7 +36,7 @@ def test_every_route_needs_the_right_token(ledger, quest, serve, tmp_path):
         for token in (None, "wrong"):
             server.request(method, path, token=token, status=401, content="{")
         server.request(method, f"{path}?token={server.token}", token=None, status=401)
-        if method != "GET" or path.endswith("doctor"):  # A checkup names files on the host.
+        if method != "GET" or path.endswith(("doctor", "daemon")):  # These describe the host.
             server.request(method, path, token=reader, status=403)
         elif not path.endswith("events"):
             assert server.request(method, path, token=reader).status_code in (200, 404)
