@@ -12,7 +12,7 @@ from statistics import median
 
 from benchmarks import trees
 from benchmarks.capture import git, snapshot
-from benchmarks.measuring import Figure, timed
+from benchmarks.measuring import Figure, timed, timed_apart
 from tests.support.command import TURNKEEP
 from turnkeep import Ledger
 
@@ -48,13 +48,13 @@ class Project:
         time.sleep(pause)
         start = self.hook("UserPromptSubmit", prompt)
         self._writer.change(self._paths, 10)
-        tool, theirs = self.hook("PostToolUse", prompt), timed(reference)
+        tool = self.hook("PostToolUse", prompt)
         time.sleep(pause)
         end = self.hook("Stop", prompt)
         with Ledger(self._home) as ledger:
             (turn,) = ledger.quest(self.root).turns(limit=1)
             assert (turn.capture, turn.change_counts) == ("complete", {"modified": 10})
-        return theirs, start, tool, end
+        return timed_apart(reference), start, tool, end
 
     def warm_up(self):
         """The first hook starts the resident process, and its first capture is a full walk."""

@@ -42,6 +42,13 @@ def timed(work, *arguments):
     return time.perf_counter() - began
 
 
+def timed_apart(work):
+    """Time `work`, and then flush its writes, which the next fsync would otherwise wait for."""
+    seconds = timed(work)
+    os.sync()
+    return seconds
+
+
 def in_new_process(work, *arguments):
     """What `work` returns, and the peak memory in MB of a process that did nothing else.
 

@@ -4,12 +4,13 @@ import os
 import subprocess
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from benchmarks import trees
 from benchmarks.capture import git, snapshot
-from benchmarks.measuring import Figure, timed
+from benchmarks.measuring import Figure, timed, timed_apart
 from turnkeep import Ledger
 
 ROUNDS = 41
@@ -35,13 +36,9 @@ def against_git(scratch, writer):
         """Git works on the large tree either way, so that all turns come at the same pace."""
         quest.sync()
         trees.settle()
-        theirs = []
-
-        def work():
-            writer.change(paths, 10)
-            theirs.append(timed(fastest) if fastest else timed(snapshot, shadow, root))
-
-        return median(turn_end(quest, work) for _ in range(ROUNDS)), median(theirs)
+        work, theirs = partial(writer.change, paths, 10), fastest or partial(snapshot, shadow, root)
+        pairs = [(turn_end(quest, work), timed_apart(theirs)) for _ in range(ROUNDS)]
+        return tuple(map(median, zip(*pairs, strict=True)))
 
     def against(what, end, git_end, at_most):
         detail = f"{end * 1000:.1f} ms, git {git_end * 1000:.0f} ms"
