@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import BinaryIO
 
 from turnkeep.capture import changes
@@ -21,6 +21,7 @@ from turnkeep.store.database import Tx
 
 logger = logging.getLogger("turnkeep")
 
+_VERSIONS_PER_PAGE = 26
 _WHY_NOT_HELD = {
     "listed": "was listed but not stored: it was past max_file_bytes or max_quest_bytes",
     "thinned": "was thinned by `gc`, so the content of that version is gone",
@@ -29,29 +30,40 @@ _WHY_NOT_HELD = {
 
 
 def versions(
-    ctx: Context, workspace: Workspace, path: str, limit: int | None, as_of: int | None = None
-) -> list[Version]:
-    """Return what each turn up to `as_of` did to `path`, newest first."""
+    ctx: Context, workspace: Workspace, path: str, capture: int
+) -> Iterator[Version]:
+    """Yield what each turn up to a capture did to `path`, newest first."""
     with ctx.db.read() as tx:
         if not any(entries.history(tx, workspace.id, path, workspace.last_capture)):
             raise NotFound(f"{names.display(path or '.')} has never been captured.")
-        history = entries.history(tx, workspace.id, path, capture_as_of(tx, workspace, as_of))
-        by_turn = groupby(history, lambda step: captures.turn_of(tx, workspace.id, step[0]))
-        net = (
-            (index, change)
-            for index, steps in by_turn
-            for change in changes.of_turn([change for _, change in steps][::-1])
-            if not change.hidden
-        )
-        return [
+    while capture:
+        page, capture = ctx.db.query(_page_of_versions, workspace, path, capture)
+        for each in page:
+            yield replace(each, turn=with_changes(ctx, workspace.quest_id, each.turn))
+
+
+def _page_of_versions(
+    tx: Tx, workspace: Workspace, path: str, capture: int
+) -> tuple[list[Version], int]:
+    """Return some versions, and the capture that the next page starts at, or 0."""
+    history = entries.history(tx, workspace.id, path, capture)
+    page: list[Version] = []
+    for index, run in groupby(history, lambda step: captures.turn_of(tx, workspace.id, step[0])):
+        steps = list(run)
+        if len(page) >= _VERSIONS_PER_PAGE:
+            return page, steps[0][0]
+        page += (
             Version(
-                with_changes(ctx, workspace.quest_id, turns.get(tx, workspace.quest_id, index)),
+                turns.get(tx, workspace.quest_id, index),
                 changes.change_of((before, after)).change,
                 after.size if after else None,
                 after.digest.hex() if after and after.content != "listed" else None,
+                path,
             )
-            for index, (_, before, after, *_) in islice(net, limit)
-        ]
+            for _, before, after, hidden, _ in changes.of_turn(step[1] for step in steps[::-1])
+            if not hidden
+        )
+    return page, 0
 
 
 def with_changes(ctx: Context, quest_id: str, turn: Turn) -> Turn:

@@ -44,7 +44,8 @@ def restore(
         turns.get(tx, workspaces.get(tx, workspace_id).quest_id, index)
     with Slot.acquire(ctx, workspace_id) as slot:
         goal = partial(restore_plan.to_restore, index=index, paths=paths)
-        return _run(slot, goal, TurnRequest("restore", prompt), confirm)
+        request = TurnRequest("restore", prompt, metadata=undo_record.restoring_metadata(index))
+        return _run(slot, goal, request, confirm)
 
 
 def undo(ctx: Context, workspace_id: int, asked: UndoRequest, confirm: Confirm) -> Restoration:
@@ -99,7 +100,8 @@ def _run(slot: Slot, find_goal: FindGoal, request: TurnRequest, confirm: Confirm
                 outcome = Outcome.SANDBOX_ERROR if lost else Outcome.FAILURE
                 turn.ending = Ending(outcome, error=str(error))
                 raise
-            if request.metadata and not {RACED, OPEN_ELSEWHERE} & set(done.left.values()):
+            is_done = not {RACED, OPEN_ELSEWHERE} & set(done.left.values())
+            if is_done and undo_record.is_undo(request.metadata):
                 with slot.fenced() as tx:
                     undo_record.finish(tx, slot.workspace, turn.index, whole_turn)
     return Restoration(title, slot.workspace.name, *_described(done), turn.index, warnings)

@@ -6,13 +6,15 @@ from turnkeep.feed import payloads
 from turnkeep.history import turn_workspaces
 from turnkeep.model import Turn
 from turnkeep.model.quests import Workspace
-from turnkeep.store import events, turns
+from turnkeep.store import captures, events, turns
+from turnkeep.store.captures import Owner
 from turnkeep.store.database import Tx
 
 # An undo's metadata names the turn that it takes back, under a key that says how far it got.
 _UNFINISHED = "unfinished_undo_of"
 _UNFINISHED_IN_PART = "unfinished_partial_undo_of"
 _FINISHED = "undo_of"
+_RESTORED = "restore_of"
 # This metadata marks an external turn that was captured only to prepare for a restore or diff.
 IN_PASSING = {"captured_for": "restore"}
 _LOOKED_AT = 100
@@ -38,6 +40,25 @@ def turn_to_undo(tx: Tx, workspace: Workspace, *, in_part: bool) -> int | None:
 
 def starting_metadata(index: int, *, in_part: bool) -> Mapping[str, int]:
     return {_UNFINISHED_IN_PART if in_part else _UNFINISHED: index}
+
+
+def restoring_metadata(index: int) -> Mapping[str, int]:
+    return {_RESTORED: index}
+
+
+def is_undo(metadata: Mapping[str, object]) -> bool:
+    return _RESTORED not in metadata
+
+
+def capture_returned_to(tx: Tx, workspace_id: int, turn: Owner) -> int | None:
+    """Return the capture whose files a restore or undo put back, if its metadata tells."""
+    if turn.kind != "restore":
+        return None
+    if index := turn.metadata.get(_RESTORED):
+        return captures.as_of_turn(tx, workspace_id, index)
+    index = turn.metadata.get(_FINISHED) or turn.metadata.get(_UNFINISHED)
+    undone = captures.of_turn(tx, workspace_id, index) if index else ()
+    return undone[0] - 1 if undone else None
 
 
 def finish(tx: Tx, workspace: Workspace, undo: int, whole_turn: int | None) -> None:

@@ -315,6 +315,9 @@ class Version(Model):
     change: ChangeKind
     size_bytes: int | None
     content_hash: str | None
+    path: str = ""
+    # If renames are followed: the file that this one continues.
+    old_path: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         own = super().to_json()

@@ -7,10 +7,13 @@ from typing import BinaryIO
 
 from turnkeep.capture import scan
 from turnkeep.capture.ignore_rules import GENERATED as GENERATED
-from turnkeep.history import reader
+from turnkeep.history import blame as line_blame
+from turnkeep.history import reader, turn_log
 from turnkeep.history.export import export as export_outputs
 from turnkeep.history.export import zip_stream
 from turnkeep.model import Artifact, Gap, Ignored, Version
+from turnkeep.model.blame import BlameLine
+from turnkeep.model.filters import ANY_TURN, TurnFilter
 from turnkeep.model.tree import AnyPath, Entry
 from turnkeep.service.caller import Caller, checked_limit, requires
 from turnkeep.store import artifacts, entries, workspaces
@@ -80,11 +83,26 @@ def open_evidence(caller: Caller, record_id: str, path: AnyPath) -> BinaryIO:
 
 @requires("read")
 def versions(
-    caller: Caller, path: AnyPath, limit: int | None, as_of: int | None = None
+    caller: Caller,
+    path: AnyPath,
+    limit: int | None,
+    as_of: int | None = None,
+    wanted: TurnFilter = ANY_TURN,
+    *,
+    follow: bool = False,
 ) -> list[Version]:
+    """List what turns did to a path, newest first. `follow` goes on under its earlier names."""
     workspace = caller.workspace()
     inside = caller.relative(path, workspace)
-    return reader.versions(caller.ctx, workspace, inside, checked_limit(limit), as_of)
+    capture = caller.ctx.db.query(reader.capture_as_of, workspace, as_of)
+    found = (turn_log.followed if follow else reader.versions)(caller.ctx, workspace, inside, capture)
+    return turn_log.filter_versions(caller.ctx, workspace, found, wanted, checked_limit(limit))
+
+
+@requires("read")
+def blame(caller: Caller, path: AnyPath, turn: int | None = None) -> list[BlameLine]:
+    workspace = caller.workspace()
+    return line_blame.blame(caller.ctx, workspace, caller.relative(path, workspace), turn)
 
 
 @requires("read")

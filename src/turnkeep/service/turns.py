@@ -10,8 +10,9 @@ from itertools import groupby
 from pathlib import Path
 
 from turnkeep.errors import NotFound, Refused, SlotLost
-from turnkeep.history import reader
+from turnkeep.history import reader, turn_log
 from turnkeep.model import Outcome, Turn
+from turnkeep.model.filters import ANY_TURN, TurnFilter
 from turnkeep.service.caller import Caller, checked_limit, requires
 from turnkeep.store import captures, events, slots, turns, workspaces
 from turnkeep.turns import lifecycle, output
@@ -135,15 +136,22 @@ def get(caller: Caller, index: int) -> Turn:
 
 @requires("read")
 def log(
-    caller: Caller, limit: int | None, before: int | None = None, *, all_workspaces: bool = True
+    caller: Caller,
+    limit: int | None,
+    before: int | None = None,
+    wanted: TurnFilter = ANY_TURN,
+    *,
+    all_workspaces: bool = True,
 ) -> list[Turn]:
     """List turns, newest first."""
-    with caller.ctx.db.read() as tx:
-        if all_workspaces:
-            found = turns.of_quest(tx, caller.quest_id, checked_limit(limit), before)
-        else:
-            found = turns.of_workspace(tx, caller.workspace_id, checked_limit(limit), before)
-    return [reader.with_changes(caller.ctx, caller.quest_id, each) for each in found]
+    ctx, limit = caller.ctx, checked_limit(limit)
+    if wanted != ANY_TURN:
+        found = turn_log.turns_of(ctx, caller.workspace(), wanted, before, limit)
+    elif all_workspaces:
+        found = ctx.db.query(turns.of_quest, caller.quest_id, limit, before)
+    else:
+        found = ctx.db.query(turns.of_workspace, caller.workspace_id, limit, before)
+    return [reader.with_changes(ctx, caller.quest_id, each) for each in found]
 
 
 @requires("read")

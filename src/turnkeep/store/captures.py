@@ -1,16 +1,16 @@
 """Captures: the points in a workspace's history, numbered from 1."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from turnkeep.model import Gap
+from turnkeep.model import Gap, TurnKind
 from turnkeep.store import shared_values
-from turnkeep.store.database import Tx
-from turnkeep.store.schema import captures, workspaces
+from turnkeep.store.database import Tx, batches
+from turnkeep.store.schema import captures, turns, workspaces
 from turnkeep.store.shared_values import Shared
 
 _ADD = sa.insert(captures).returning(shared_values.IS_SAVED)
@@ -21,6 +21,14 @@ _OF_TURNS = sa.select(*captures.c["workspace_id", "number"]).where(
     captures.c.workspace_id.in_(sa.select(workspaces.c.id).filter_by(quest_id=sa.bindparam("id"))),
     captures.c.turn_index.in_(sa.bindparam("all", expanding=True)),
 )
+
+
+class Owner(NamedTuple):
+    """The turn that a capture belongs to."""
+
+    index: int  # type: ignore[assignment]
+    kind: TurnKind
+    metadata: Mapping[str, Any]
 
 
 def add(
@@ -94,6 +102,20 @@ def earliest_as_of(tx: Tx, workspace_id: int, turn_index: int) -> int:
 
 def turn_of(tx: Tx, workspace_id: int, number: int) -> int:
     return int(_field(tx, workspace_id, number, captures.c.turn_index))
+
+
+def owners(tx: Tx, workspace_id: int, numbers: Iterable[int]) -> dict[int, Owner]:
+    quest_id = sa.select(workspaces.c.quest_id).filter_by(id=workspace_id).scalar_subquery()
+    query = (
+        sa.select(captures.c.number, turns.c.number, turns.c.kind, turns.c.metadata)
+        .join(turns, sa.and_(turns.c.quest_id == quest_id, turns.c.number == captures.c.turn_index))
+        .where(captures.c.workspace_id == workspace_id)
+    )
+    return {
+        number: Owner(*owner)
+        for batch in batches(list(numbers))
+        for number, *owner in tx.execute(query.where(captures.c.number.in_(batch)))
+    }
 
 
 def rules(tx: Tx, workspace_id: int, number: int) -> Mapping[str, Any] | None:

@@ -2,7 +2,7 @@
 
 import io
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import accumulate
 from typing import TYPE_CHECKING, BinaryIO
@@ -27,6 +27,9 @@ class Objects:
 
     def writer(self) -> ObjectWriter:
         return ObjectWriter(self._db, self.packs)
+
+    def reader(self) -> "ObjectReader":
+        return ObjectReader(self._db, self)
 
     def open(self, digest: bytes) -> BinaryIO:
         """Return a seekable stream that holds one chunk in memory at a time."""
@@ -77,6 +80,23 @@ class Objects:
             return None
         self._last_frame = (pack, span.frame_offset), frame
         return data
+
+
+class ObjectReader:
+    """Reads whole objects in any order, with one query for every thousand that it expects."""
+
+    def __init__(self, db: Database, objects: Objects) -> None:
+        self._db = db
+        self._objects = objects
+        self._found: dict[bytes, Location] = {}
+
+    def expect(self, digests: Iterable[bytes]) -> None:
+        self._found |= self._db.query(object_index.locate, list(digests))
+
+    def read(self, digest: bytes) -> bytes:
+        if location := self._found.get(digest):
+            return self._objects.read(location)
+        return self._objects.open(digest).read()
 
 
 class _Stream(io.RawIOBase):

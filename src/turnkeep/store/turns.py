@@ -1,6 +1,6 @@
 """Reading and writing the rows of turns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -10,10 +10,11 @@ import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
 from turnkeep.model import Gap, Outcome, Overview, Turn, TurnGit, TurnKind, names
+from turnkeep.model.filters import TurnFilter
 from turnkeep.model.quests import Workspace
 from turnkeep.processes import Process
 from turnkeep.store import quests, redaction, shared_values
-from turnkeep.store.database import Tx
+from turnkeep.store.database import Tx, batches
 from turnkeep.store.schema import turns, workspaces
 
 # Every listing and summary reads a turn's row, so these keep it small. Captures keep every gap.
@@ -137,6 +138,41 @@ def of_workspace(
     return _select(tx, _page(_OF_WORKSPACE, limit, before), id=workspace_id)
 
 
+def matching(
+    tx: Tx,
+    quest_id: str,
+    wanted: TurnFilter,
+    among: Collection[int] | None,
+    before: int | None,
+    limit: int,
+) -> list[Turn]:
+    """Return a page of the turns that pass those filters which a turn's row can answer."""
+    query = _page(_OF_QUEST, limit, before)
+    if wanted.since:
+        query = query.where(turns.c.started_at >= wanted.since)
+    if wanted.until:
+        query = query.where(turns.c.started_at <= wanted.until)
+    if wanted.agent:
+        query = query.where(turns.c.agent_name == wanted.agent)
+    if wanted.session:
+        query = query.where(sa.func.substr(turns.c.session, 1, len(wanted.session)) == wanted.session)
+    if wanted.outcome:
+        query = query.where(turns.c.outcome == wanted.outcome)
+    if among is not None:
+        query = query.where(turns.c.number.in_(among))
+    return _select(tx, query, id=quest_id)
+
+
+def prompts(tx: Tx, quest_id: str, indexes: Iterable[int]) -> dict[int, str]:
+    query = sa.select(turns.c.number, turns.c.prompt).where(turns.c.quest_id == quest_id)
+    return {
+        number: prompt
+        for batch in batches(list(indexes))
+        for number, prompt in tx.execute(query.where(turns.c.number.in_(batch)))
+        if prompt
+    }
+
+
 def latest(tx: Tx, workspace_id: int) -> Turn | None:
     return next(iter(of_workspace(tx, workspace_id, 1)), None)
 
@@ -198,7 +234,7 @@ def is_interrupted(tx: Tx, quest_id: str, index: int) -> bool:
 @lru_cache(maxsize=16)  # Each summary asks for the same page.
 def _page(
     query: sa.Select[*tuple[Any, ...]], limit: int | None, before: int | None
-) -> sa.Executable:
+) -> sa.Select[*tuple[Any, ...]]:
     if before is not None:
         query = query.where(turns.c.number < min(before, 2**31 - 1))
     return query.limit(limit)

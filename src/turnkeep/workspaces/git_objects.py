@@ -13,8 +13,9 @@ from stat import S_IFDIR
 from typing import NamedTuple
 
 import pygit2
-from pygit2.enums import FileMode, RepositoryOpenFlag
+from pygit2.enums import DeltaStatus, FileMode, RepositoryOpenFlag
 
+from turnkeep.errors import NotFound
 from turnkeep.workspaces.git_facts import Checkout, GitUnreadable, checkout_of
 
 _ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
@@ -33,6 +34,8 @@ def opened(checkout: Checkout) -> Iterator["GitObjects"]:
     objects = GitObjects(checkout)
     try:
         yield objects
+    except NotFound:
+        raise
     except _ERRORS as error:
         cause = f"the object {error} is missing" if type(error) is KeyError else str(error)
         raise GitUnreadable(cause) from None
@@ -85,6 +88,26 @@ class GitObjects:
             if file.blob in repository and repository.odb.read_header(file.blob)[1] <= limit:
                 return repository[file.blob].read_raw()
         return None
+
+    def changed_by(
+        self, revision: str, folder: str
+    ) -> Iterator[tuple[str, GitFile | None, GitFile | None]]:
+        """Yield each path in a folder that a commit changes, with its file in the first parent."""
+        try:
+            commit = self._own.revparse_single(revision).peel(pygit2.Commit)
+        except _ERRORS:
+            raise NotFound(f"{revision!r} names no commit in {self._checkout.top}.") from None
+        parent = str(commit.parent_ids[0]) if commit.parent_ids else None
+        if not parent:
+            yield from ((path, None, file) for path, file in self.files(str(commit.id), folder))
+            return
+        diff = self._own.diff(parent, commit)
+        diff.find_similar()
+        for delta in diff.deltas:
+            old, new = (os.fsdecode(each.raw_path) for each in (delta.old_file, delta.new_file))
+            if new.startswith(os.path.join(folder, "")) and delta.new_file.mode != FileMode.COMMIT:
+                before = None if delta.status == DeltaStatus.ADDED else self.file(parent, old)
+                yield new, before, self.file(str(commit.id), new)
 
     def parents(self, commit: str) -> list[str]:
         if commit not in self._parents:

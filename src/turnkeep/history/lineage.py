@@ -1,0 +1,143 @@
+"""The edits that made a file what it is, followed back through renames."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from turnkeep.capture import changes
+from turnkeep.context import Context
+from turnkeep.history import reader, undo_record
+from turnkeep.history.patches import MAX_TEXT_BYTES
+from turnkeep.model import tree
+from turnkeep.model.blame import Author
+from turnkeep.model.tree import Entry, Mark, Transition
+from turnkeep.store import captures, entries
+from turnkeep.store.captures import Owner
+
+# As in git, a new file continues a deleted one if the two share at least half of their text.
+_MIN_SIMILARITY = 0.5
+# Of the files that a turn deleted, only this many are read. Those of the same name come first.
+_MAX_RENAME_CANDIDATES = 200
+
+
+class Edit(NamedTuple):
+    """What one author did to one path during one turn."""
+
+    capture: int
+    path: str
+    # How many later edits the path has.
+    age: int
+    # This is None if the path was deleted, or became a folder.
+    entry: Entry | None
+    turn: Owner
+    author: Author
+
+    @property
+    def may_bring_back(self) -> bool:
+        """Whether it may have put back old lines, which then belong to their first author."""
+        return self.turn.kind == "restore" or self.author == "git"
+
+
+class Lineage:
+    """One workspace's history up to a capture. It remembers what it has looked up."""
+
+    def __init__(self, ctx: Context, workspace_id: int, capture: int) -> None:
+        self._ctx = ctx
+        self._workspace_id = workspace_id
+        self._capture = capture
+        self._edits: dict[str, list[Edit]] = {}
+        self._contents = ctx.objects.reader()
+        self.lines = lru_cache(maxsize=4)(self._lines)
+
+    def edits(self, path: str) -> list[Edit]:
+        """Return the edits of a path, newest first."""
+        if path not in self._edits:
+            self._edits[path] = found = self._load(path)
+            self._contents.expect(each.entry.digest for each in found if each.entry)
+        return self._edits[path]
+
+    def older(self, edit: Edit) -> Iterator[Edit]:
+        """Yield the earlier edits that left a file at the same path, newest first."""
+        every = self.edits(edit.path)
+        return (every[age] for age in range(edit.age + 1, len(every)) if every[age].entry)
+
+    def at(self, path: str, capture: int) -> Edit | None:
+        """Return the edit that made the file which `capture` saw at `path`."""
+        found = next((each for each in self.edits(path) if each.capture <= capture), None)
+        return found if found and found.entry else None
+
+    def replaced(self, edit: Edit) -> Edit | None:
+        """Return the edit that made the file which this one changed, under whichever name."""
+        every = self.edits(edit.path)
+        if edit.age + 1 < len(every) and every[edit.age + 1].entry:
+            return every[edit.age + 1]
+        old = edit.entry and self.renamed_from(edit.entry, edit.turn.index)
+        before = (each for each in self.edits(old.path) if each.entry) if old else ()
+        return next((each for each in before if each.capture < edit.capture), None)
+
+    def restored(self, edit: Edit) -> Edit | None:
+        """Return the edit whose file a restore or undo meant to put back, if that is known."""
+        capture = self._ctx.db.query(undo_record.capture_returned_to, self._workspace_id, edit.turn)
+        return self.at(edit.path, min(capture, edit.capture - 1)) if capture else None
+
+    def renamed_from(self, new: Entry, turn: int) -> Entry | None:
+        """Of the files that a turn deleted, return the one that `new` continues."""
+        pairs = list(changes.pair_up(self._ctx.db.query(reader.transitions, self._workspace_id, turn)))
+        if exact := [old for old, now in pairs if old and now and now.path == new.path != old.path]:
+            return exact[0]
+        gone = [old for old, now in pairs if old and not now and 0 < old.size <= MAX_TEXT_BYTES]
+        name = tree.name(new.path)
+        gone.sort(key=lambda old: (tree.name(old.path) != name, abs(old.size - new.size), old.path))
+        scores = {old: self._similarity(old, new) for old in gone[:_MAX_RENAME_CANDIDATES]}
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] >= _MIN_SIMILARITY else None
+
+    def _lines(self, entry: Entry) -> list[bytes] | None:
+        """Return a version's lines without their newlines, unless it is gone or too large."""
+        if entry.content != "stored" or entry.size > MAX_TEXT_BYTES:
+            return None
+        if entry.kind == "link":
+            return split_lines(reader.open_entry(self._ctx, entry).read())
+        return split_lines(self._contents.read(entry.digest))
+
+    def _similarity(self, old: Entry, new: Entry) -> float:
+        if min(old.size, new.size) < _MIN_SIMILARITY * max(old.size, new.size):
+            return 0
+        shared = Counter(self.lines(new) or ()) & Counter(self.lines(old) or ())
+        size = sum((len(line) + 1) * count for line, count in shared.items())
+        return size / max(old.size, new.size)
+
+    def _load(self, path: str) -> list[Edit]:
+        with self._ctx.db.read() as tx:
+            history = entries.history(tx, self._workspace_id, path, self._capture)
+            steps = {capture: change for capture, change in history if not change.hidden}
+            owners = captures.owners(tx, self._workspace_id, steps)
+        every = (
+            (capture, _file(change.after), owners[capture], _author(capture, owners[capture], change))
+            for capture, change in steps.items()
+        )
+        # A capture in mid-turn may have seen a file half written, so only the last of a run counts.
+        lasts = (next(run) for _, run in groupby(every, lambda step: (step[2].index, step[3])))
+        return [Edit(capture, path, age, *rest) for age, (capture, *rest) in enumerate(lasts)]
+
+
+def split_lines(content: bytes) -> list[bytes]:
+    """Split at newlines only, as git does. A last line is the same with or without its newline."""
+    lines = content.split(b"\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
+
+
+def _file(entry: Entry | None) -> Entry | None:
+    return entry if entry and entry.kind != "folder" else None
+
+
+def _author(capture: int, turn: Owner, change: Transition) -> Author:
+    if (capture == 1 and turn.kind == "external") or Mark.BASELINE in change.marks:
+        return "unknown"
+    if Mark.BY_GIT in change.marks:
+        return "git"
+    return "agent" if turn.kind == "agent" else "person"
