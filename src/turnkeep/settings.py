@@ -13,6 +13,7 @@ from turnkeep.errors import InvalidInput
 from turnkeep.home import find as find_home
 from turnkeep.model import units
 from turnkeep.model.units import GIB, MIB
+from turnkeep.model.usage import Price
 
 PREFIX = "TURNKEEP_"
 FILE_NAME = "turnkeep.toml"
@@ -111,6 +112,20 @@ def _agent(name: str, table: dict[str, Any]) -> Agent:
     return Agent(name, table.get("protocol", "acp"), tuple(command), tuple(env), auth)
 
 
+def _prices(given: object) -> tuple[tuple[str, Price], ...]:
+    if not (isinstance(given, dict) and all(isinstance(each, dict) for each in given.values())):
+        raise InvalidInput('each model must be a table, as in [prices."MODEL"]')
+    for model, table in given.items():
+        if not {"input", "output"} <= table.keys() <= set(Price._fields):
+            raise InvalidInput(
+                f"{model} needs input and output, and may have cache_read and cache_write. "
+                'A name with a dot needs quotes, as in [prices."gpt-5.1"]'
+            )
+        if not all(type(rate) in (int, float) and 0 <= rate < 1e9 for rate in table.values()):
+            raise InvalidInput(f"each price of {model} must be a number: dollars a million tokens")
+    return tuple((model, Price(**table)) for model, table in given.items())
+
+
 def _is_texts(words: object) -> bool:
     return isinstance(words, list) and all(isinstance(w, str) and "\0" not in w for w in words)
 
@@ -141,6 +156,8 @@ class Settings:
     strict: Annotated[bool, _switch] = False
     redact: Annotated[bool, _switch] = True
     gitignore: Annotated[str, _one_of("keep", "hide")] = "keep"
+    transcripts: Annotated[bool, _switch] = True
+    prices: Annotated[tuple[tuple[str, Price], ...], _prices] = ()
 
     max_entries: Count = 1_100_000
     max_depth: Count = 128
@@ -279,7 +296,7 @@ def _parse(key: str, value: object, origin: str) -> Any:
         raise InvalidInput(f"Unknown setting {origin}.{hint}")
     parse = _PARSERS[key]
     try:
-        if isinstance(parse, _List) or parse is _agents:
+        if isinstance(parse, _List) or parse in (_agents, _prices):
             return parse(value)
         if not isinstance(value, str | int | float | os.PathLike):
             raise InvalidInput("it must be a single value")

@@ -22,7 +22,10 @@ from turnkeep.workspaces.walker import Matcher, Rule
 GENERATED = "the generated summary"
 FORGOTTEN = "turnkeep forget"
 WORKTREE = "another worktree of this repository"
-_ALL_DOT_NAMES = "default rule .*"
+EXACT_PATH = "git ignores it"
+_DEFAULT = "default rule "
+_ALL_DOT_NAMES = f"{_DEFAULT}.*"
+_TOOL_FOLDER = "a tool's folder"
 
 # A key may have a label, as in id_rsa_work, or a backup suffix. Others, such as .pub, are not keys.
 SSH_KEYS = Pattern(
@@ -119,6 +122,21 @@ def is_routine(path: str, reason: str) -> bool:
     return (ours and "/" not in path) or tree.name(path) == TEMPORARY
 
 
+def is_default(reason: str) -> bool:
+    return reason.startswith(_DEFAULT)
+
+
+def is_from_ignore_file(reason: str) -> bool:
+    return IGNORE_FILE in reason
+
+
+def holds_no_secret(reason: str | None) -> bool:
+    """Return whether a path is hidden only as clutter, or because it is recorded elsewhere."""
+    clutter = (_DEFAULT + name for name in ("node_modules", "__pycache__", "for caches"))
+    others = (_TOOL_FOLDER, WORKTREE, *(rule.origin for rule in _ALWAYS))
+    return reason in (*clutter, *others)
+
+
 class Hidden:
     """What one capture skipped: by its rules, as tool folders such as venvs, or by exact path."""
 
@@ -169,6 +187,16 @@ class Hidden:
         above = (folder for folder in tree.ancestors(path) if folder)
         return self.hides(path, is_folder) or any(self.hides(folder, True) for folder in above)
 
+    def reason(self, path: str, is_folder: bool) -> str | None:
+        """Return why `path` is hidden, or else the outermost folder above it that is."""
+        above = [(folder, True) for folder in tree.ancestors(path) if folder]
+        for place in (*above[::-1], (path, is_folder)):
+            if (rule := self._matcher.deciding(*place)) and rule.hides:
+                return rule.origin
+            if self.hides(*place):
+                return EXACT_PATH if place[0] in self._paths else _TOOL_FOLDER
+        return None
+
     def shows_because_of_git(self, entry: Entry, before: "Hidden") -> bool:
         """Return whether what `before` hid is visible now with no rule of the user's saying so."""
         place = entry.path, entry.kind == "folder"
@@ -193,7 +221,7 @@ def _defaults(in_repository: bool) -> tuple[Rule, ...]:
     patterns["for SSH keys"] = SSH_KEYS
     patterns["for files that hold secrets"] = gitignore_patterns.files_named(FILES)
     return tuple(
-        Rule(f"(?ai:{pattern.regex})", "", pattern.needle, True, f"default rule {name}")
+        Rule(f"(?ai:{pattern.regex})", "", pattern.needle, True, _DEFAULT + name)
         for name, pattern in patterns.items()
     )
 

@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 from turnkeep.model import names
 
-TurnKind = Literal["agent", "external", "restore"]
-CaptureState = Literal["pending", "complete", "partial", "failed"]
+TurnKind = Literal["agent", "external", "restore", "imported"]
+# An imported turn has no files, so its capture is "none".
+CaptureState = Literal["pending", "complete", "partial", "failed", "none"]
 ChangeKind = Literal["added", "modified", "deleted", "renamed"]
 ApprovalStatus = Literal["pending", "approved", "denied", "lapsed"]
 Scope = Literal["read", "write"]
@@ -122,6 +123,20 @@ class TurnGit(Model):
     commits: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Usage(Model):
+    """The tokens of a turn, subagents included. The cost is an estimate at list prices."""
+
+    # This leaves out what was read from the cache or written to it.
+    input_tokens: int | None
+    cache_read_tokens: int | None
+    cache_write_tokens: int | None
+    # This includes reasoning.
+    output_tokens: int | None
+    # This is null unless all of the turn's models have a price.
+    cost_usd: float | None
+
+
 class Overview(NamedTuple):
     """A turn's changes in brief. Its own are those that git neither made nor ignores."""
 
@@ -163,6 +178,12 @@ class Turn(Model):
     # The turn that took this one back, unless that was itself undone.
     undone_by: int | None = None
     _overview: Overview | None = field(default=None, repr=False, compare=False)
+    agent: str | None = None
+    # The agent's own id for the conversation.
+    session: str | None = None
+    # Of the models that it used, the one that wrote the most.
+    model: str | None = None
+    usage: Usage | None = None
 
     @cached_property
     def changes(self) -> list[Change]:

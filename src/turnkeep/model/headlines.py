@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal
 
-from turnkeep.model import Overview, Turn, names, units
+from turnkeep.model import Overview, Turn, Usage, names, units
 
 Section = Literal["decisions", "runs", "reports", "others", "unlisted"]
 
@@ -81,6 +81,8 @@ def overview(turn: Turn) -> Overview:
 def changes_phrase(turn: Turn) -> str:
     counts = [f"{count:,} {kind}" for kind, count in overview(turn).own_counts.items()]
     phrase = ", ".join(counts + folded_phrases(turn))
+    if turn.kind == "imported":
+        return "no files"
     return phrase or ("no changes" if turn.capture in ("complete", "partial") else "not captured")
 
 
@@ -98,6 +100,16 @@ def git_phrase(turn: Turn) -> str:
     where = git.branch or (commit and f"detached at {commit[:7]}")
     made = units.count(len(git.commits), "commit") if git.commits else ""
     return ", ".join(filter(None, (where, made)))
+
+
+def token_count(usage: Usage) -> int:
+    cached = (usage.cache_read_tokens or 0) + (usage.cache_write_tokens or 0)
+    return (usage.input_tokens or 0) + cached + (usage.output_tokens or 0)
+
+
+def usage_phrase(usage: Usage) -> str:
+    cost = "cost unknown" if usage.cost_usd is None else f"about {units.dollars(usage.cost_usd)}"
+    return f"{units.count(token_count(usage), 'token')}, {cost}"
 
 
 def capture_trouble(turn: Turn) -> Iterator[str]:

@@ -52,5 +52,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${max(amount, 0.0001):.4f}"
+
+
 def figure(value: float) -> str:
     return f"{value:,.0f}" if 99_999.5 <= abs(value) < 10**15 else f"{value:,.5g}"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from turnkeep.store import stretches as stretch_rows
 from turnkeep.store.database import Tx, batches
 from turnkeep.store.schema import (
     CURRENT,
@@ -16,6 +17,7 @@ from turnkeep.store.schema import (
     forgotten,
     objects,
     records,
+    stretches,
     turns,
     workspaces,
 )
@@ -39,7 +41,11 @@ class Use(NamedTuple):
 
 def named() -> list[sa.Select[Any]]:
     """Return queries for the digests of all content that the ledger must keep."""
-    return [sa.select(entries.c.digest).where(*_HELD), sa.select(evidence.c.digest).where(_CITED)]
+    return [
+        sa.select(entries.c.digest).where(*_HELD),
+        sa.select(evidence.c.digest).where(_CITED),
+        sa.select(stretches.c.digest).where(stretches.c.digest.is_not(None)),
+    ]
 
 
 def missing(tx: Tx) -> set[bytes]:
@@ -92,14 +98,20 @@ def reconsider_forgotten(tx: Tx) -> None:
     tx.execute(sa.update(workspaces).where(workspaces.c.id.in_(kept_out)).values(fingerprint=b""))
 
 
-def held_bytes(tx: Tx, quest_id: str, kept_from: Mapping[int, int], paths: Collection[str]) -> int:
-    """Return the disk space that a quest's content takes, or would take after `thin`."""
+def held_bytes(
+    tx: Tx, quest_id: str, kept_from: Mapping[int, int], paths: Collection[str], first_turn: int = 0
+) -> int:
+    """Return the disk space that a quest's content takes, or would take after `thin`.
+
+    `first_turn` is the oldest turn whose transcript is kept.
+    """
     mine = sa.select(workspaces.c.id).where(workspaces.c.quest_id == quest_id)
     thinned = sa.or_(sa.false(), *(_older(at, first, paths) for at, first in kept_from.items()))
-    versions, cited = named()
+    versions, cited, said = named()
     files = sa.union(
         versions.where(entries.c.workspace_id.in_(mine), ~thinned),
         cited.where(evidence.c.quest_id == quest_id),
+        said.where(stretches.c.quest_id == quest_id, ~stretch_rows.older(quest_id, first_turn)),
     ).cte()
     parts = sa.union(
         sa.select(files), sa.select(chunks.c.digest).where(chunks.c.file.in_(sa.select(files)))

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain
@@ -17,6 +17,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from turnkeep import extras
 from turnkeep.errors import InvalidInput, LedgerBusy, LedgerUnavailable, TurnkeepError
+from turnkeep.model.usage import Price
 from turnkeep.settings import Settings
 from turnkeep.store import database_file
 from turnkeep.store.connections import Connections
@@ -62,7 +63,7 @@ class Database:
             self._begin_read, self._begin_write = _postgres_preambles(settings)
             self._begin_unsynced = self._begin_write
             self.uses_wal = False
-        self._engine.update_execution_options(redact=settings.redact)
+        self._engine.update_execution_options(redact=settings.redact, prices=dict(settings.prices))
 
     @property
     def _engine(self) -> sa.Engine:
@@ -249,6 +250,12 @@ def is_sqlite(tx: Tx) -> bool:
 def redacts(tx: Tx) -> bool:
     """Return the `redact` setting, which says whether to mask secrets in new rows."""
     return bool(tx.get_execution_options().get("redact", True))
+
+
+def prices(tx: Tx) -> Mapping[str, Price]:
+    """Return the `prices` setting, which applies whenever a turn is read."""
+    found: Mapping[str, Price] = tx.get_execution_options().get("prices", {})
+    return found
 
 
 def sqlite_connection(tx: Tx) -> sqlite3.Connection:

@@ -1,7 +1,5 @@
 """Records, and their full-text index."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,14 +7,10 @@ import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
 from turnkeep.model import Record
-from turnkeep.store import evidence
+from turnkeep.store import evidence, words
 from turnkeep.store.database import Tx, is_sqlite
-from turnkeep.store.schema import records, workspaces
+from turnkeep.store.schema import quests, records, workspaces
 
-# Scripts that are written without spaces are indexed one character at a time.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]{{1,64}}")
-_ACCENT = re.compile("[\u0300-\u036f]")
 # PostgreSQL indexes at most 1 MiB for a row.
 _MAX_WORD_BYTES = 900_000
 
@@ -69,7 +63,7 @@ def identity(tx: Tx, quest_id: str, record_id: str) -> Identity | None:
 def add(tx: Tx, quest_id: str, section: str, texts: Iterable[str], **values: Any) -> int:
     """Add a record and return its number. Hold the quest's lock. `texts` are indexed for search."""
     ordinal = tx.execute(_LAST_ORDINAL, {"quest": quest_id, "section": section}).scalar() or 0
-    indexed = " ".join(_words(" ".join(texts))).encode()[:_MAX_WORD_BYTES]
+    indexed = " ".join(words.of(" ".join(texts))).encode()[:_MAX_WORD_BYTES]
     place = {"quest_id": quest_id, "section": section, "ordinal": ordinal + 1}
     row = {**place, **values, "words": indexed.decode(errors="ignore").strip()}
     return int(tx.execute(_ADD, row).scalar_one())
@@ -104,25 +98,31 @@ def newest(
     if before is not None:
         query = query.where(records.c.number < before)
     if search is not None:
-        query = query.where(_matching(tx, _words(search)))
+        query = query.where(_matching(tx, words.of(search)))
     return _records(tx, tx.execute(query.limit(limit)).all())
 
 
-def _words(text: str) -> list[str]:
-    """Split text into words in Python, so both databases agree and no word is query syntax."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return list(dict.fromkeys(_WORD.findall(plain.lower())))
+def found_by(
+    tx: Tx, quest_id: str | None, starts: list[str], limit: int
+) -> list[tuple[str, Record]]:
+    """Search one quest's records or all, newest first. Each comes with its quest's name."""
+    query = _SELECT.add_columns(quests.c.name.label("quest")).where(_matching(tx, starts))
+    query = query.join(quests, quests.c.id == records.c.quest_id).order_by(records.c.number.desc())
+    if quest_id:
+        query = query.where(records.c.quest_id == quest_id)
+    rows = tx.execute(query.limit(limit)).all()
+    return list(zip((row.quest for row in rows), _records(tx, rows), strict=True))
 
 
-def _matching(tx: Tx, words: list[str]) -> sa.TextClause | sa.ColumnElement[bool]:
-    """Build a condition for records in which each of `words` is the start of some word."""
-    if not words:
+def _matching(tx: Tx, starts: list[str]) -> sa.TextClause | sa.ColumnElement[bool]:
+    """Build a condition for records in which each of `starts` is the start of some word."""
+    if not starts:
         return sa.false()
     if is_sqlite(tx):
         sql = "records.number IN (SELECT rowid FROM record_words WHERE record_words MATCH :words)"
-        return sa.text(sql).bindparams(words=" ".join(f'"{word}"*' for word in words))
-    sql = "array_to_tsvector(string_to_array(words, ' ')) @@ CAST(:words AS tsquery)"
-    return sa.text(sql).bindparams(words=" & ".join(f"'{word}':*" for word in words))
+    else:
+        sql = "array_to_tsvector(string_to_array(words, ' ')) @@ CAST(:words AS tsquery)"
+    return sa.text(sql).bindparams(words=words.query(tx, starts))
 
 
 def _records(tx: Tx, rows: Sequence[Any]) -> list[Record]:

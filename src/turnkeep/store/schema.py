@@ -33,6 +33,7 @@ CURRENT_LIFETIME = 10
 # The two indexes start alike, so without statistics PostgreSQL would often take the wrong one.
 BY_START = "since <> 0"
 BY_END = "until <> 0"
+TO_INDEX = "unindexed > 0"
 
 
 def json_text(value: object) -> str:
@@ -90,6 +91,10 @@ class Moment(TypeDecorator[datetime]):
 
 def required(name: str, type_: Any, default: object = None) -> Column[Any]:
     return Column(name, type_, nullable=False, default=default)
+
+
+def big_key(name: str) -> Column[Any]:
+    return Column(name, BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
 
 
 def quest_id(*, primary_key: bool = True) -> Column[Any]:
@@ -239,6 +244,16 @@ turns = _table(
     # What lists of turns show of its changes, so that they need not read the changes themselves.
     Column("overview", Json),
     Column("undone_by", Integer),
+    # The column `agent` above is its process.
+    Column("agent_name", Prose),
+    Column("session", Prose),
+    # The sums of its `requests` for each model, and the model that wrote the most.
+    Column("model", Prose),
+    Column("usage", Json),
+    # How often it has changed in a way that bears on `passages`. Indexing makes this negative.
+    required("unindexed", Integer, 1),
+    _partial_index("turns_to_index", TO_INDEX, "quest_id", "number"),
+    _partial_index("turns_by_session", "session IS NOT NULL", "quest_id", "session", "number"),
     Index("turns_by_capture", "capture"),
     Index("turns_pending", "workspace_id", "capture"),
     Index("turns_by_workspace", "workspace_id", "number"),
@@ -326,7 +341,7 @@ events = _table(
 # The full-text index on `words` differs by database, so only the migration defines it.
 records = _table(
     "records",
-    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    big_key("number"),
     quest_id(primary_key=False),
     required("id", Prose),
     required("kind", Text),
@@ -443,6 +458,64 @@ conversations = _table(
     Column("agent", Prose, primary_key=True),
     required("session", Prose),
     required("turn_index", Integer),
+)
+
+# An agent's file of one conversation, or of one of its subagents, and how far it has been read.
+transcript_files = _table(
+    "transcript_files",
+    quest_id(),
+    Column("agent", Prose, primary_key=True),
+    Column("session", Prose, primary_key=True),
+    Column("subagent", Prose, primary_key=True),
+    Column("path", FilePath),
+    Column("bookmark", Json),
+    required("due", Boolean),
+)
+
+# `stretches.py` describes these columns.
+stretches = _table(
+    "stretches",
+    big_key("number"),
+    quest_id(primary_key=False),
+    required("turn_index", Integer),
+    required("agent", Prose),
+    required("session", Prose),
+    required("subagent", Prose),
+    required("key", Text),
+    Column("at", Moment),
+    Column("digest", LargeBinary),
+    required("line_hashes", LargeBinary),
+    Index("stretches_by_turn", "quest_id", "turn_index"),
+    Index("stretches_by_key", "quest_id", "key"),
+    Index("stretches_by_session", "quest_id", "session", "subagent", "at"),
+    sqlite_autoincrement=True,
+)
+
+requests = _table(
+    "requests",
+    quest_id(),
+    Column("key", LargeBinary, primary_key=True),
+    required("turn_index", Integer),
+    Column("model", Prose),
+    Column("input_tokens", BigInteger),
+    Column("cache_read_tokens", BigInteger),
+    Column("cache_write_tokens", BigInteger),
+    Column("output_tokens", BigInteger),
+    Column("cache_write_1h_tokens", BigInteger),
+    Column("cost_usd", Double),
+    Index("requests_by_turn", "quest_id", "turn_index"),
+)
+
+# Their full-text index, `passage_words`, differs by database, so only the migration defines it.
+passages = _table(
+    "passages",
+    big_key("number"),
+    quest_id(primary_key=False),
+    required("turn_index", Integer),
+    required("kind", Text),
+    required("text", LargeBinary),
+    Index("passages_by_turn", "quest_id", "turn_index"),
+    sqlite_autoincrement=True,
 )
 
 schedules = _table(

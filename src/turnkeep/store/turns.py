@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from turnkeep.errors import NotFound
-from turnkeep.model import Gap, Outcome, Overview, Turn, TurnGit, TurnKind, names
+from turnkeep.model import Gap, Outcome, Overview, Turn, TurnGit, TurnKind, Usage, names, usage
 from turnkeep.model.filters import TurnFilter
 from turnkeep.model.quests import Workspace
+from turnkeep.model.usage import ModelUsage
 from turnkeep.processes import Process
 from turnkeep.store import quests, redaction, shared_values
-from turnkeep.store.database import Tx, batches
+from turnkeep.store.database import Tx, batches, prices
 from turnkeep.store.schema import turns, workspaces
 
 # Every listing and summary reads a turn's row, so these keep it small. Captures keep every gap.
@@ -25,19 +26,23 @@ _MASKED = ("prompt", "message", "error", "capture_error", "uncertain")
 
 # These fields of a Turn need no conversion from their columns.
 _AS_STORED = {each.name for each in fields(Turn)} & {*turns.c.keys(), "workspace"}
-_AS_STORED -= {"outcome", "gaps", "warnings", "git"}
+_AS_STORED -= {"outcome", "gaps", "warnings", "git", "agent", "usage"}
 _NEWEST_FIRST = (
     sa.select(turns, workspaces.c.name.label("workspace"))
     .join(workspaces, workspaces.c.id == turns.c.workspace_id)
     .order_by(turns.c.number.desc())
 )
-_OF_WORKSPACE = _NEWEST_FIRST.where(turns.c.workspace_id == sa.bindparam("id"))
+_HAS_FILES = turns.c.kind != "imported"
+_OF_WORKSPACE = _NEWEST_FIRST.where(turns.c.workspace_id == sa.bindparam("id"), _HAS_FILES)
 _OF_QUEST = _NEWEST_FIRST.where(turns.c.quest_id == sa.bindparam("id"))
+_RECORDED = _OF_QUEST.where(_HAS_FILES)
 _ONE = _OF_QUEST.where(turns.c.number == sa.bindparam("index"))
 _ADD = sa.insert(turns)
 _UPDATE = sa.update(turns).where(
     turns.c.quest_id == sa.bindparam("id"), turns.c.number == sa.bindparam("index")
 )
+_UPDATE_SEARCHED = _UPDATE.values(unindexed=sa.func.abs(turns.c.unindexed) + 1)
+_SEARCHED = {"prompt", "message", "error", "change_counts"}
 _ORIGIN = sa.select(*turns.c["kind", "conversation", "git"]).where(
     turns.c.quest_id == sa.bindparam("id"), turns.c.number == sa.bindparam("index")
 )
@@ -94,9 +99,14 @@ def add(tx: Tx, workspace: Workspace, kind: TurnKind, **values: Any) -> int:
 def update(tx: Tx, quest_id: str, index: int, **values: Any) -> None:
     shared = shared_values.encode_gaps(quest_id, values["gaps"]) if values.get("gaps") else None
     row = redaction.fields(tx, values, _MASKED) | ({"gaps": shared.key} if shared else {})
-    tx.execute(_UPDATE, {"id": quest_id, "index": index, **row})
+    query = _UPDATE_SEARCHED if _SEARCHED & row.keys() else _UPDATE
+    tx.execute(query, {"id": quest_id, "index": index, **row})
     if shared:  # This may lock the quest, and other writers of a turn's row lock that last too.
         shared_values.save(tx, shared)
+
+
+def mark_unindexed(tx: Tx, quest_id: str, index: int) -> None:
+    tx.execute(_UPDATE_SEARCHED, {"id": quest_id, "index": index})
 
 
 def gap_values(gaps: Sequence[Gap]) -> dict[str, Any]:
@@ -132,6 +142,23 @@ def of_quest(tx: Tx, quest_id: str, limit: int | None, before: int | None = None
     return _select(tx, _page(_OF_QUEST, limit, before), id=quest_id)
 
 
+def recorded(tx: Tx, quest_id: str, limit: int) -> list[Turn]:
+    """Return the last turns, without those that were imported."""
+    return _select(tx, _page(_RECORDED, limit, None), id=quest_id)
+
+
+def nth_last_recorded(tx: Tx, quest_id: str, count: int) -> int:
+    """Return the index of the oldest of the last `count` turns that were not imported, or 0."""
+    query = sa.select(turns.c.number).where(turns.c.quest_id == quest_id, _HAS_FILES)
+    query = query.order_by(turns.c.number.desc()).offset(min(count, 2**31) - 1)
+    return tx.execute(query.limit(1)).scalar() or 0
+
+
+def of_session(tx: Tx, quest_id: str, agent: str, session: str, limit: int | None) -> list[Turn]:
+    same = _OF_QUEST.where(turns.c.agent_name == agent, turns.c.session == session)
+    return _select(tx, same.limit(limit), id=quest_id)
+
+
 def of_workspace(
     tx: Tx, workspace_id: int, limit: int | None, before: int | None = None
 ) -> list[Turn]:
@@ -147,11 +174,7 @@ def matching(
     limit: int,
 ) -> list[Turn]:
     """Return a page of the turns that pass those filters which a turn's row can answer."""
-    query = _page(_OF_QUEST, limit, before)
-    if wanted.since:
-        query = query.where(turns.c.started_at >= wanted.since)
-    if wanted.until:
-        query = query.where(turns.c.started_at <= wanted.until)
+    query = _page(_OF_QUEST, limit, before).where(*started(wanted.since, wanted.until))
     if wanted.agent:
         query = query.where(turns.c.agent_name == wanted.agent)
     if wanted.session:
@@ -161,6 +184,11 @@ def matching(
     if among is not None:
         query = query.where(turns.c.number.in_(among))
     return _select(tx, query, id=quest_id)
+
+
+def started(since: datetime | None, until: datetime | None) -> list[sa.ColumnElement[bool]]:
+    after = [turns.c.started_at >= since] if since else []
+    return after + ([turns.c.started_at <= until] if until else [])
 
 
 def prompts(tx: Tx, quest_id: str, indexes: Iterable[int]) -> dict[int, str]:
@@ -250,7 +278,11 @@ def _key(quest_id: str, index: int) -> tuple[sa.ColumnElement[bool], ...]:
     return turns.c.quest_id == quest_id, turns.c.number == index
 
 
-def _git(stored: dict[str, Any]) -> TurnGit:
+def usage_of(tx: Tx, stored: list[list[Any]] | None) -> list[ModelUsage]:
+    return [ModelUsage(*each).priced(prices(tx)) for each in stored or ()]
+
+
+def git_of(stored: dict[str, Any]) -> TurnGit:
     start, end = stored["start"] or (None, None), stored["end"]
     commits = tuple(dict.fromkeys((*stored["commits"], *stored.get("in_worktrees", ()))))
     branch = (end or start)[0]
@@ -265,7 +297,9 @@ def _select(tx: Tx, query: sa.Executable, **parameters: object) -> list[Turn]:
             outcome=row["outcome"] and Outcome(row["outcome"]),
             gaps=read_gaps(row["gaps"]),
             warnings=tuple(row["warnings"]),
-            git=row["git"] and _git(row["git"]),
+            git=row["git"] and git_of(row["git"]),
+            agent=row["agent_name"],
+            usage=row["usage"] and Usage(*usage.total(usage_of(tx, row["usage"]))[1:]),
             _overview=row["overview"] and Overview(*row["overview"]),
             **{name: row[name] for name in _AS_STORED},
         )

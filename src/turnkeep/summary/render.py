@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from turnkeep.masking import MASK
 from turnkeep.model import Approval, Outcome, Turn, markdown_text, names, units
-from turnkeep.model.headlines import Section, capture_trouble, changes_phrase, git_phrase, overview
+from turnkeep.model.headlines import Section, capture_trouble, changes_phrase, git_phrase, overview, usage_phrase
 from turnkeep.model.quests import MAIN
 from turnkeep.store.records import Headline
 from turnkeep.summary.state import QuestState, WorkspaceState
@@ -134,6 +134,8 @@ def _turn(state: QuestState, turn: Turn, heading: Heading) -> str:
         line += f"; {changes_phrase(turn)}"
     if turn.git and (turn.git.commits or turn.git.branch != heading.checked_out):
         line += f"; on {_fitted_text(state, git_phrase(turn), 60)}"
+    if turn.usage:
+        line += f"; {usage_phrase(turn.usage)}"
     own_counts, paths, *_ = overview(turn)
     if paths:
         more = sum(own_counts.values()) - len(paths)

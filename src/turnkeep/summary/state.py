@@ -75,7 +75,7 @@ class QuestState:
 def read(tx: Tx, quest_id: str, also: int | None = None) -> QuestState:
     """Read the quest's state. `also` is a workspace to include however long it has been idle."""
     quest, every = quests.get(tx, quest_id), workspaces.of_quest(tx, quest_id)
-    recent = turns.of_quest(tx, quest_id, RECENT_TURNS)
+    recent = turns.recorded(tx, quest_id, RECENT_TURNS)
     wanted = {every[0].id, quest.active_workspace_id, quest.head_workspace_id, also}
     busy = {turn.workspace for turn in recent}
     shown = {

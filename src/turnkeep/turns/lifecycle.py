@@ -100,17 +100,16 @@ def finish(turn: OpenTurn) -> None:
             turn.output.close()
         with best_effort(f"The outcome of turn {index} was not recorded."):
             pending = _commit_outcome(turn)
-            if index not in pending or not slot.is_ours:
-                return
-            with turn.capturing, best_effort(f"The capture of turn {index} failed."):
-                worktrees.capture_for(slot, index)
-                capture(slot, Attribution(index, "end", turn.uncertain_reason))
-                if len(pending) > 1:
-                    recovery.capture_owed(slot)
-            _warn_if_unannounced(turn)
+            if index in pending and slot.is_ours:
+                _capture_at_end(turn, overlapped=len(pending) > 1)
+                slot.ctx.meters.turn_ended(time.monotonic() - began)
+        # This follows the capture, which tells what is hidden now.
+        with best_effort(f"The conversation of turn {index} was not kept."):
+            turn.keep_transcript()
+        with best_effort(f"The messages of turn {index} were not kept."):
+            turn.reported.flush()
     except SlotLost as error:
         log.warning("Turn %d was abandoned, and wrote nothing. %s", index, error)
-    slot.ctx.meters.turn_ended(time.monotonic() - began)
 
 
 def recover(
@@ -200,6 +199,15 @@ def _add_turn(tx: Tx, workspace: Workspace, request: TurnRequest, uncertain: str
     return index
 
 
+def _capture_at_end(turn: OpenTurn, *, overlapped: bool) -> None:
+    with turn.capturing, best_effort(f"The capture of turn {turn.index} failed."):
+        worktrees.capture_for(turn.slot, turn.index)
+        capture(turn.slot, Attribution(turn.index, "end", turn.uncertain_reason))
+        if overlapped:
+            recovery.capture_owed(turn.slot)
+    _warn_if_unannounced(turn)
+
+
 def _commit_outcome(turn: OpenTurn) -> set[int]:
     """Commit the outcome apart from the capture, so that a crash in the capture can't lose it.
 
@@ -272,3 +280,5 @@ def _checkpoint_periodically(turn: OpenTurn) -> None:
             with turn.capturing:
                 if not turn.over.is_set():
                     checkpoint(turn.slot, turn.index)
+                    with best_effort(f"The messages of turn {turn.index} were not kept."):
+                        turn.reported.flush()

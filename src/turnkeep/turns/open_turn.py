@@ -16,9 +16,11 @@ from turnkeep.processes import Process
 from turnkeep.store import approvals, turns
 from turnkeep.store.database import Tx
 from turnkeep.turns.output import Output
+from turnkeep.turns.reported import Reported
 from turnkeep.turns.slot import Slot
 
 MAX_REF_LENGTH = 256
+MAX_NAME_LENGTH = 200
 MAX_METADATA_BYTES = 64 * KIB
 # Longer prompts, messages and errors are cut rather than refused: the turn matters more.
 MAX_TEXT_LENGTH = 64 * KIB
@@ -65,7 +67,12 @@ class TurnRequest:
     def columns(self) -> dict[str, Any]:
         stored = ("kind", "prompt", "ref", "metadata", "conversation", "agent")
         interrupt = "heeded" if self.interruptible else None
-        return {name: getattr(self, name) for name in stored} | {"interrupt": interrupt}
+        named = {"agent_name": self._name("agent"), "session": self._name("conversation")}
+        return {name: getattr(self, name) for name in stored} | named | {"interrupt": interrupt}
+
+    def _name(self, key: str) -> str | None:
+        value = self.metadata.get(key)
+        return value[:MAX_NAME_LENGTH] if isinstance(value, str) and value.isprintable() else None
 
 
 @dataclass
@@ -99,12 +106,16 @@ class OpenTurn:
     repeated: bool = False
     # Set by a runner that has an agent to stop. `finish` calls it first.
     stop_agent: Callable[[], object] = lambda: None
+    # Set by a runner whose agent has a transcript of its own. `finish` calls it last.
+    keep_transcript: Callable[[], object] = lambda: None
     over: threading.Event = field(default_factory=threading.Event)
     capturing: threading.Lock = field(default_factory=threading.Lock)
     output: Output = field(init=False)
+    reported: Reported = field(init=False)
 
     def __post_init__(self) -> None:
         self.output = Output(self.slot, self.index)
+        self.reported = Reported(self.slot, self.index)
 
     @property
     def quest_id(self) -> str:

@@ -1,0 +1,153 @@
+"""Keeping one conversation up to date in the ledger, with those of its subagents."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+from turnkeep import locks
+from turnkeep.agents import adapters, hook_state, transcripts
+from turnkeep.agents.transcripts import reading
+from turnkeep.agents.transcripts.reading import Occasion, Progress
+from turnkeep.context import Context
+from turnkeep.errors import LedgerBusy
+from turnkeep.model.quests import Workspace
+from turnkeep.store import stretches, turns, unit_of_work
+from turnkeep.store.stretches import Thread, TranscriptFile
+
+log = logging.getLogger("turnkeep")
+
+_RECENT_TURNS = 20
+# Some agents write their last message only after their hook has been called.
+_LATE_SECONDS = (0.05, 0.15, 0.3, 0.5, 1)
+_READERS_WAIT_SECONDS = 5
+_LOCK_SECONDS = 600
+
+
+def keep(
+    ctx: Context,
+    workspace: Workspace,
+    thread: Thread,
+    *,
+    named: str | None = None,
+    replied: int | None = None,
+    is_import: bool = False,
+) -> Progress | None:
+    """Store what is new. Return None if the agent has no transcript that can be read.
+
+    `named` is the file that a hook gave, and `replied` is a turn whose agent has just replied.
+    """
+    quest_id = workspace.quest_id
+    with _lock(ctx, thread):
+        with ctx.db.read() as tx:
+            files = stretches.files(tx, quest_id, thread)
+            recent = turns.of_session(tx, quest_id, *thread[:2], None if is_import else _RECENT_TURNS)
+            if replied and all(turn.index != replied for turn in recent):
+                recent.insert(0, turns.get(tx, quest_id, replied))
+        main = files.get(thread) or TranscriptFile(thread, None, None, False)
+        occasion = Occasion(workspace, recent, replied, is_import)
+        if not (path := locate(main, named)):
+            _note_missing(ctx, occasion, main, named)
+            return None
+        if not (progress := _read(ctx, occasion, main, path)):
+            return None
+        for id, own in adapters.get(thread.agent).transcripts.subagents(path, thread.session):
+            sub = thread._replace(subagent=id)
+            if more := _read(ctx, occasion, files.get(sub) or TranscriptFile(sub, None, None, False), own):
+                progress.turns.update(more.turns)
+        return progress
+
+
+def await_reply(
+    ctx: Context, workspace: Workspace, thread: Thread, index: int, so_far: Progress, reply: str | None
+) -> set[int]:
+    """Keep on reading for a moment, until the turn's last message is there. Return turns that grew."""
+    grown: set[int] = set()
+    last = so_far.reply
+    for seconds in _LATE_SECONDS:
+        if last and (not reply or _same_ending(last, reply)):
+            break
+        time.sleep(seconds)
+        if more := keep(ctx, workspace, thread, replied=index):
+            grown, last = grown | more.turns, more.reply or last
+    return grown
+
+
+def catch_up(ctx: Context, workspace: Workspace) -> None:
+    """Keep what was said in turns that ended with no hook to tell, as when an agent is killed."""
+    for file in ctx.db.query(stretches.due_files, workspace.quest_id):
+        latest = ctx.db.query(turns.of_session, workspace.quest_id, *file.thread[:2], 1)
+        if latest and latest[0].outcome and not workspace.sandbox:
+            keep(ctx, workspace, file.thread)
+
+
+def locate(file: TranscriptFile, named: str | None = None) -> Path | None:
+    for given in filter(None, (named, file.path)):
+        with suppress(OSError, ValueError, RuntimeError):
+            (path := Path(given).expanduser()).lstat()
+            return path
+    session = file.thread.session
+    form = adapters.get(file.thread.agent).transcripts
+    return form.find(session) if transcripts.is_plain_name(session) else None
+
+
+def announcing(ctx: Context) -> AbstractContextManager[None]:
+    """Hold this from before a hook answers until its conversation is kept, so that readers wait."""
+    return _on_keepers(ctx, shared=True)
+
+
+def wait_for_keepers(ctx: Context) -> None:
+    """Give the hooks that have just answered a moment to store their conversations."""
+    with _on_keepers(ctx, shared=False):
+        pass
+
+
+@contextmanager
+def _on_keepers(ctx: Context, *, shared: bool) -> Iterator[None]:
+    lock = locks.folder_lock(ctx.settings.home / "locks", _READERS_WAIT_SECONDS, shared=shared)
+    try:
+        lock.__enter__()
+    except (LedgerBusy, OSError):
+        yield
+        return
+    try:
+        yield
+    finally:
+        lock.__exit__(None, None, None)
+
+
+def _lock(ctx: Context, thread: Thread) -> AbstractContextManager[None]:
+    hook_state.make_folder(ctx.settings.home)
+    file = hook_state.file_of(ctx.settings.home, f"{thread.agent}:{thread.session}", "transcript")
+    return locks.file_lock(file, _LOCK_SECONDS)
+
+
+def _read(ctx: Context, occasion: Occasion, file: TranscriptFile, path: Path) -> Progress | None:
+    try:
+        return reading.read_new(ctx, occasion, file, path)
+    except OSError as error:
+        warning = f"The transcript {path} can't be read: {error.strerror or error}."
+        if occasion.is_import:
+            raise OSError(warning) from None
+        log.warning("%s", warning)
+        if index := occasion.replied:
+            with ctx.db.write() as tx:
+                turns.warn(tx, occasion.workspace.quest_id, index, [warning])
+                unit_of_work.mark_changed(tx, occasion.workspace.quest_id, f"turn {index} ended", index)
+        return None
+
+
+def _note_missing(ctx: Context, occasion: Occasion, file: TranscriptFile, named: str | None) -> None:
+    """An agent may make its file only after the first prompt's hook, or be told to keep none."""
+    is_due = bool(named or file.path) and any(not turn.outcome for turn in occasion.turns)
+    if is_due != file.due:
+        with ctx.db.write(synced=False) as tx:
+            saved = file._replace(path=named or file.path, due=is_due)
+            stretches.save_file(tx, occasion.workspace.quest_id, saved)
+    if named and occasion.replied:
+        log.warning("The transcript %s does not exist.", named)
+
+
+def _same_ending(one: str, other: str) -> bool:
+    return one.strip().endswith(other.strip()[-40:]) or other.strip().endswith(one.strip()[-40:])

@@ -1,0 +1,1 @@
+"""Searching prompts, replies, transcripts, records and file names."""

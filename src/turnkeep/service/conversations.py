@@ -1,0 +1,111 @@
+"""Asking what was said in a turn and what it cost, searching, importing and resuming."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import get_args
+
+from turnkeep.agents import adapters
+from turnkeep.agents.transcripts import entries, importer, keeper, resuming
+from turnkeep.errors import InvalidInput
+from turnkeep.history import costs
+from turnkeep.history import restore as restorer
+from turnkeep.model import Restoration, filters
+from turnkeep.model.conversations import (
+    CostKey,
+    CostRow,
+    Imported,
+    Resumption,
+    SearchHit,
+    TranscriptEntry,
+)
+from turnkeep.model.filters import AnyTime
+from turnkeep.search import hits, indexing
+from turnkeep.service.caller import Caller, checked_limit, requires
+from turnkeep.store import requests, stretches, turns, workspaces
+
+log = logging.getLogger("turnkeep")
+
+
+@requires("read")
+def transcript(caller: Caller, index: int) -> list[TranscriptEntry]:
+    ctx = caller.ctx
+    keeper.wait_for_keepers(ctx)
+    with ctx.db.read() as tx:
+        turn = turns.get(tx, caller.quest_id, index)
+        kept = stretches.of_turn(tx, caller.quest_id, index)
+    if not all(each.digest for each in kept):
+        log.warning("Turn %d's conversation was thinned by `gc`, or `transcripts` was off.", index)
+    elif turn.session and not kept:
+        log.warning("The ledger has none of %s's own transcript for turn %d.", turn.agent, index)
+    return entries.of_turn(ctx, caller.quest_id, turn)
+
+
+@requires("read")
+def cost(
+    caller: Caller,
+    by: str = "day",
+    since: AnyTime | None = None,
+    until: AnyTime | None = None,
+    *,
+    all_quests: bool = False,
+) -> list[CostRow]:
+    caller.require("read", all_quests=all_quests)
+    if by not in get_args(CostKey):
+        raise InvalidInput(f"Cost can't be grouped by {by!r}; use {', '.join(get_args(CostKey))}.")
+    times = filters.start_of(since), filters.end_of(until)
+    keeper.wait_for_keepers(caller.ctx)
+    with caller.ctx.db.read() as tx:
+        return costs.rows(requests.spending(tx, None if all_quests else caller.quest_id, *times), by)
+
+
+@requires("records")
+def search(caller: Caller, text: str, limit: int = 20, *, all_quests: bool = False) -> list[SearchHit]:
+    """A caller who may read only a quest's records finds only those."""
+    if all_quests:
+        caller.require("read", all_quests=True)
+    checked_limit(limit)
+    keeper.wait_for_keepers(caller.ctx)
+    quest_id = None if all_quests else caller.quest_id
+    return hits.search(caller.ctx, quest_id, text, limit, only_records=caller.scope == "records")
+
+
+@requires("write", all_quests=True)
+def import_conversations(caller: Caller, agent: str) -> Imported:
+    """This reads the files of the user who runs it, so a token for one quest may not ask for it."""
+    if agent not in adapters.names():
+        raise InvalidInput(f"There is no agent {agent!r}; there are {', '.join(adapters.names())}.")
+    caller.require_reach(caller.workspace())
+    result = importer.bring_in(caller.ctx, caller.quest_id, agent)
+    indexing.catch_up(caller.ctx, caller.quest_id)
+    return result
+
+
+@requires("write")
+def resume(caller: Caller, index: int, confirm: Callable[[Restoration], bool]) -> Resumption:
+    """Put back a turn's files and its conversation, if `confirm` agrees to the restore's plan."""
+    ctx, quest_id = caller.ctx, caller.quest_id
+    keeper.wait_for_keepers(ctx)
+    with ctx.db.read() as tx:
+        turn = turns.get(tx, quest_id, index)
+        workspace = workspaces.get(tx, turns.workspace_id(tx, quest_id, index))
+    caller.require_reach(workspace)
+    answers = []
+
+    def noting(proposal: Restoration) -> bool:
+        answers.append(confirm(proposal))
+        return answers[-1]
+
+    plan = resuming.plan(ctx, quest_id, turn)
+    if turn.kind == "imported":
+        title = f"Turn {index} was imported, so it has no files to restore"
+        noting(restoration := Restoration(title, workspace.name, (), 0, (), None))
+    else:
+        restoration = restorer.restore(ctx, workspace.id, index, (), noting)
+    if plan.put_back and all(answers):
+        resuming.put_back(ctx, plan)
+    notes = plan.notes
+    if plan.command and not (caller.folder and caller.folder.absolute() == Path(workspace.path)):
+        notes += (f"Run the command in {workspace.path}.",)
+    put_back = plan.put_back and str(plan.put_back)
+    return Resumption(restoration, turn.agent, turn.session, plan.command, put_back, plan.from_turn, notes)
