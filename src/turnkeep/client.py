@@ -36,6 +36,7 @@ SHARED_VARIABLES = ("HOME", "TZ", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "GIT_CONFI
 # These are sent too, with the settings and the agents' folders. No other variable leaves a client.
 _OWN_VARIABLES = (
     *("PATH", "TERM", "COLORTERM", "COLUMNS", "NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE"),
+    "OPENCODE_DB",
     *SHARED_VARIABLES,
 )
 _GREETING_SECONDS, _CHECK_SECONDS = 1, 0.25

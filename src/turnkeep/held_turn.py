@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Self
 
@@ -41,15 +42,39 @@ class HeldTurn:
         chosen = parse_outcome(outcome)
         if self.repeated:
             return
-        turn = self._started()
-        if turn.over.is_set():
-            raise InvalidInput(f"Turn {turn.index} has ended, so its outcome can't be set.")
+        turn = self._running("outcome")
         turn.ending = replace(turn.ending, outcome=chosen, message=message, error=error)
 
     def output(self, text: str) -> None:
         """Add what the agent is saying to the live feed."""
         if not self.repeated:
             self._started().output.add("text", text)
+
+    def set_usage(
+        self,
+        *,
+        model: str | None = None,
+        input_tokens: int | None = None,
+        cache_read_tokens: int | None = None,
+        cache_write_tokens: int | None = None,
+        output_tokens: int | None = None,
+        cost_usd: float | None = None,
+    ) -> None:
+        """Say what a model has used in this turn so far. `input_tokens` leaves out both caches."""
+        cached = {"cache_read_tokens": cache_read_tokens, "cache_write_tokens": cache_write_tokens}
+        counts = {"input_tokens": input_tokens, **cached, "output_tokens": output_tokens}
+        request = turns.checked_request(model, counts | {"cost_usd": cost_usd})
+        if not self.repeated:
+            self._running("usage").reported.count(request)
+
+    def add_message(
+        self, role: str, text: str, *, name: str | None = None, input: object = None
+    ) -> None:
+        """Add to the turn's transcript. For a tool, give its `name` and `input` with its result."""
+        entry = {"role": role, "text": text, "name": name, "input": input, "at": datetime.now(UTC)}
+        line = turns.checked_line(entry)
+        if not self.repeated:
+            self._running("transcript").reported.add(line)
 
     def snapshot(self) -> Turn:
         """Return the turn as the ledger has it now."""
@@ -107,6 +132,11 @@ class HeldTurn:
     async def __aexit__(self, *exception: Any) -> None:
         if cancelled := await _finish_in_thread(lambda: self.__exit__(*exception)):
             raise cancelled
+
+    def _running(self, subject: str) -> OpenTurn:
+        if (turn := self._started()).over.is_set():
+            raise InvalidInput(f"Turn {turn.index} has ended, so its {subject} can't be set.")
+        return turn
 
     def _started(self) -> OpenTurn:
         if not self._open:

@@ -4,8 +4,20 @@ from typing import Self
 
 from turnkeep.model import Backup, Collected, QuestOverview, Recording, Token, Verification
 from turnkeep.model.checkup import Checkup, DaemonStatus
+from turnkeep.model.conversations import CostRow, Purged, SearchHit
+from turnkeep.model.filters import AnyTime
 from turnkeep.quest import Quest
-from turnkeep.service import daemon_control, doctor, ledgers, quests, recording, status, tokens
+from turnkeep.service import (
+    conversations,
+    daemon_control,
+    doctor,
+    history,
+    ledgers,
+    quests,
+    recording,
+    status,
+    tokens,
+)
 from turnkeep.service.ledgers import Kinds, Progress
 from turnkeep.service.quests import Folder
 
@@ -66,6 +78,20 @@ class Ledger:
     def quests(self) -> list[QuestOverview]:
         """List all quests, latest activity first."""
         return status.overviews(self._caller)
+
+    def cost(
+        self, *, by: str = "day", since: AnyTime | None = None, until: AnyTime | None = None
+    ) -> list[CostRow]:
+        """Add up the tokens and cost of all quests."""
+        return conversations.cost(self._caller, by, since, until, all_quests=True)
+
+    def search(self, text: str, *, limit: int = 20) -> list[SearchHit]:
+        """Search all quests, newest first."""
+        return conversations.search(self._caller, text, limit, all_quests=True)
+
+    def forget_text(self, text: str) -> Purged:
+        """Purge a secret from all stored text and indexes, and list the files that hold it."""
+        return history.forget_text(self._caller, text)
 
     def remove(self, name: str) -> None:
         """Remove a quest and all its history. Its files stay."""

@@ -8,11 +8,15 @@ from typing import Any, BinaryIO
 
 from turnkeep import model
 from turnkeep.held_turn import HeldTurn
+from turnkeep.model.blame import BlameLine
 from turnkeep.model.checkup import Checkup
+from turnkeep.model.conversations import CostRow, Imported, Resumption, SearchHit, TranscriptEntry
 from turnkeep.model.diffs import FileDiff
+from turnkeep.model.filters import AnyTime, turn_filter
 from turnkeep.model.tree import AnyPath
 from turnkeep.service import (
     branches,
+    conversations,
     doctor,
     events,
     files,
@@ -25,7 +29,7 @@ from turnkeep.service import (
 )
 from turnkeep.service.caller import Caller
 from turnkeep.service.events import Follower
-from turnkeep.service.turns import Ending, TurnRequest, parse_outcome
+from turnkeep.service.turns import Ending, Report, TurnRequest, parse_outcome
 
 
 class Quest:
@@ -84,12 +88,14 @@ class Quest:
         message: str | None = None,
         error: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        model: str | None = None,
+        usage: Mapping[str, Any] | None = None,
+        transcript: Iterable[Mapping[str, Any]] | None = None,
     ) -> model.Turn:
         """Record a turn that has just ended. Idempotent by `ref`; a failed capture won't raise."""
         request = TurnRequest("agent", prompt, ref, metadata or {})
-        turn = turns.reconcile(
-            self._caller, request, Ending(parse_outcome(outcome), message, error)
-        )
+        ending = Ending(parse_outcome(outcome), message, error)
+        turn = turns.reconcile(self._caller, request, ending, Report.of(model, usage, transcript))
         self._note_own_turn(turn.index)
         return turn
 
@@ -141,12 +147,28 @@ class Quest:
 
     # Reading
 
-    def turns(self, *, before: int | None = None, limit: int | None = None) -> list[model.Turn]:
-        """List the turns of all the quest's workspaces, newest first."""
-        return turns.log(self._caller, limit, before)
+    def turns(
+        self,
+        *,
+        before: int | None = None,
+        limit: int | None = None,
+        since: AnyTime | None = None,
+        until: AnyTime | None = None,
+        agent: str | None = None,
+        session: str | None = None,
+        outcome: str | None = None,
+        text: str | None = None,
+        commit: str | None = None,
+    ) -> list[model.Turn]:
+        """List the turns of all the quest's workspaces, newest first.
+
+        `text` keeps those that added or removed it, and `commit` those whose lines it has.
+        """
+        wanted = turn_filter(since, until, agent, session, outcome, text, commit)
+        return turns.log(self._caller, limit, before, wanted)
 
     def get_turn(self, index: int) -> model.Turn:
-        return turns.get(self._caller, index)
+        return turns.get_settled(self._caller, index)
 
     def artifacts(
         self, *, deleted: bool = False, after: str = "", limit: int | None = None
@@ -166,9 +188,33 @@ class Quest:
         with self.open(path, turn=turn) as stream:
             return stream.read()
 
-    def history(self, path: AnyPath, *, limit: int | None = None) -> list[model.Version]:
-        """List what each turn that changed a file or folder did to it, newest first."""
-        return files.versions(self._caller, path, limit)
+    def history(
+        self, path: AnyPath, *, limit: int | None = None, follow: bool = False
+    ) -> list[model.Version]:
+        """List what each turn did to a file or folder, newest first. `follow` passes renames."""
+        return files.versions(self._caller, path, limit, follow=follow)
+
+    def blame(self, path: AnyPath, *, turn: int | None = None) -> list[BlameLine]:
+        """Give each line of a file the turn that wrote it, and its author."""
+        return files.blame(self._caller, path, turn)
+
+    def transcript(self, turn: int) -> list[TranscriptEntry]:
+        """Return a turn's conversation, with those of its subagents."""
+        return conversations.transcript(self._caller, turn)
+
+    def cost(
+        self, *, by: str = "day", since: AnyTime | None = None, until: AnyTime | None = None
+    ) -> list[CostRow]:
+        """Add up tokens and their cost at list prices, by day, branch, model, agent or session."""
+        return conversations.cost(self._caller, by, since, until)
+
+    def search(self, text: str, *, limit: int = 20) -> list[SearchHit]:
+        """Search prompts, replies, transcripts, records and file names, newest first."""
+        return conversations.search(self._caller, text, limit)
+
+    def import_conversations(self, agent: str) -> Imported:
+        """Bring in this project's earlier conversations from an agent's own store."""
+        return conversations.import_conversations(self._caller, agent)
 
     def open_evidence(self, record_id: str, path: AnyPath) -> BinaryIO:
         """Open a file as it was when the record cited it."""
@@ -235,6 +281,12 @@ class Quest:
         With `merge`, later edits to other lines of the same files are kept too.
         """
         return history.undo(self._caller, turn, confirm, paths=paths, merge=merge, force=force)
+
+    def resume(
+        self, turn: int, *, confirm: Callable[[model.Restoration], bool] = lambda plan: True
+    ) -> Resumption:
+        """Restore the files as of `turn`, and give the command that continues its conversation."""
+        return conversations.resume(self._caller, turn, confirm)
 
     def gc(
         self,

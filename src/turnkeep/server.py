@@ -31,6 +31,7 @@ from turnkeep.http.routes import (
     schedules,
     turns,
 )
+from turnkeep.http.routes import conversations as conversation_routes
 from turnkeep.panel import render, routes
 from turnkeep.service import background, chats, event_streams, ledgers, tokens
 from turnkeep.service.caller import Caller
@@ -64,7 +65,7 @@ def build(caller: Caller, host: str, conversations: Conversations) -> FastAPI:
     app.state.broadcaster, app.state.conversations = broadcaster, conversations
     problem = {"model": schemas.Problem, "description": "`detail` names the cause."}
     of_quests = quests, turns, agents, schedules, records, history, files, events
-    for module in (*of_quests, doctor, daemon):
+    for module in (*of_quests, conversation_routes, doctor, daemon):
         app.include_router(
             module.router,
             prefix=API,

@@ -58,6 +58,11 @@ class RealAgent:
             *(sys.executable, "-I", str(HERE / "scripted_model.py"), str(folder), str(program)),
         ]
 
+    def tokens(self, *, asides=False):
+        """The fresh, cached and output tokens of the agent's main loop, or of all its requests."""
+        rows = map(json.loads, (self._folder / "tokens").read_text().splitlines())
+        return tuple(map(sum, zip(*(row[:3] for row in rows if asides or row[3]), strict=True)))
+
     def requests(self):
         """Those of the agent's main loop, as text."""
         lines = (self._folder / "requests").read_text().splitlines()
@@ -67,6 +72,16 @@ class RealAgent:
 def _write(file, text):
     file.parent.mkdir(parents=True)
     file.write_text(text)
+
+
+def _claude(home, workspace):
+    _write(home / ".claude/settings.json", json.dumps({"permissions": {"allow": ["Bash"]}}))
+    return {
+        "ANTHROPIC_BASE_URL": MODEL,
+        "ANTHROPIC_API_KEY": "dummy",
+        "ANTHROPIC_MODEL": "claude-sonnet-4-5",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": 1,
+    }
 
 
 def _codex(home, workspace):
@@ -132,6 +147,7 @@ def _opencode(home, workspace):
 
 
 _PROGRAMS = {
+    "claude": "@anthropic-ai/claude-code-linux-x64/claude",
     "codex": ".bin/codex",
     "codex-acp": ".bin/codex-acp",
     "copilot": "@github/copilot-linux-x64/copilot",
@@ -139,6 +155,7 @@ _PROGRAMS = {
     "opencode": "opencode-linux-x64/bin/opencode",
 }
 _SET_UP = {
+    "claude": _claude,
     "codex": _codex,
     "codex-acp": _codex_acp,
     "copilot": _copilot,

@@ -9,6 +9,7 @@ import acp
 from acp import schema
 from acp.client.connection import ClientSideConnection
 
+from turnkeep.agents.acp_transcript import AcpTranscript
 from turnkeep.agents.session import Action, Request
 from turnkeep.model import names
 from turnkeep.settings import Agent
@@ -26,13 +27,13 @@ class Client:
         # The agent's last message: what it has said since its last tool call.
         self.message = ""
         self._cancel = cancel
-        self._serving: tuple[OpenTurn, Request] | None = None
+        self._serving: tuple[OpenTurn, Request, AcpTranscript] | None = None
         self._speaking = False
         # A request for permission may carry only what is new about its call.
         self._calls: dict[str, dict[str, Any]] = {}
 
-    def serve(self, turn: OpenTurn, request: Request) -> None:
-        self._serving, self.message = (turn, request), ""
+    def serve(self, turn: OpenTurn, request: Request, transcript: AcpTranscript) -> None:
+        self._serving, self.message = (turn, request, transcript), ""
 
     def stop_serving(self) -> None:
         """Ignore updates between prompts, since that is when a loaded conversation is replayed."""
@@ -42,6 +43,7 @@ class Client:
         if not self._serving:
             return
         output = self._serving[0].output
+        self._serving[2].note(update)
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
                 output.add("text", text)

@@ -19,13 +19,15 @@ from pydantic import ValidationError
 
 from turnkeep.agents import acp_client, catalog
 from turnkeep.agents.acp_client import Client
+from turnkeep.agents.acp_transcript import AcpTranscript
 from turnkeep.agents.launcher import Launch, Launched, launch, note_agent
 from turnkeep.agents.session import ErrorOutput, Request
 from turnkeep.model import Outcome, names
 from turnkeep.model.units import MIB
 from turnkeep.settings import Agent
+from turnkeep.store.stretches import Thread
 from turnkeep.summary import refresher
-from turnkeep.turns.open_turn import Ending, OpenTurn
+from turnkeep.turns.open_turn import MAX_NAME_LENGTH, Ending, OpenTurn
 
 log = logging.getLogger("turnkeep")
 
@@ -126,17 +128,21 @@ class AcpSession:
             )
         assert self._connection
         assert self._id
+        thread = Thread(self._definition.name, self._id[:MAX_NAME_LENGTH])
+        transcript = await asyncio.to_thread(AcpTranscript, turn, thread, request.prompt)
         if not self._cancelled:
             await asyncio.to_thread(request.opened, self._id)
         if self._cancelled:
             self._id = None  # It may never have been given the summary.
             return _STOPS["cancelled"]
-        self._client.serve(turn, request)
+        self._client.serve(turn, request, transcript)
         blocks: list[Any] = [
             schema.TextContentBlock(type="text", text=names.storable(text)) for text in texts
         ]
         asked = asyncio.ensure_future(self._connection.prompt(session_id=self._id, prompt=blocks))
-        reason = (await self._unless_it_dies(asked)).stop_reason
+        response = await self._unless_it_dies(asked)
+        transcript.note_usage(response.usage)
+        reason = response.stop_reason
         return _STOPS.get(reason) or Ending(Outcome.FAILURE, error=f"The agent hit {reason}.")
 
     async def _unless_it_dies(

@@ -143,6 +143,13 @@ def write_log(home: Path, agent: str, folder: str, level: str, message: str) -> 
         lines.write(json.dumps({**entry, "message": mask(message)[:2000]}) + "\n")
 
 
+def edit_log(home: Path, edit: Callable[[bytes], bytes]) -> None:
+    for log in (log_path(home), log_path(home).with_suffix(".log.1")):
+        with suppress(FileNotFoundError):
+            if (edited := edit(old := log.read_bytes())) != old:
+                log.write_bytes(edited)
+
+
 def last_errors(home: Path, folder: str) -> dict[str, tuple[float, str]]:
     """Return for each agent the time and message of its last error in or under `folder`."""
     found = {}

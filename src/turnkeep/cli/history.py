@@ -1,4 +1,4 @@
-"""`diff`, `export`, `restore` and `undo`."""
+"""`diff`, `export`, `restore`, `undo` and `resume`."""
 
 import shlex
 import sys
@@ -14,7 +14,7 @@ from turnkeep.errors import NeedsForce
 from turnkeep.model import RACED, Change, Restoration, names, plans, units
 from turnkeep.model.diffs import FileDiff
 from turnkeep.model.quests import MAIN
-from turnkeep.service import files, history
+from turnkeep.service import conversations, files, history
 from turnkeep.service.caller import Caller
 
 app = typer.Typer()
@@ -106,6 +106,27 @@ def undo(
             output.note(line)
         raise NeedsForce(refusal.reason, refusal.way_out) from None
     _report(result, json)
+
+
+@quest_command(app)
+def resume(
+    caller: Caller,
+    turn: Annotated[int, typer.Argument(help="The turn to go on from.", show_default=False)],
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    json: Json = False,
+) -> None:
+    """Restore the files as of a turn, and print the command that continues its conversation."""
+    ask = _asking(dry_run, yes, json)
+    result = conversations.resume(caller, turn, lambda plan: ask(plan) or not dry_run)
+    options.warn_if_uncaptured(caller, turn)
+    for note in result.notes:
+        output.note(f"turnkeep: {note}")
+    if json:
+        output.as_json(result)
+    elif result.command:
+        output.line(result.command)
+    _report(result.restoration, json=False)
 
 
 def _asking(dry_run: bool, yes: bool, json: bool) -> Callable[[Restoration], bool]:

@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from turnkeep.cli import options, output, views
-from turnkeep.cli.options import AsOf, Json, Limit, quest_command
-from turnkeep.model import names
+from turnkeep.cli.options import AsOf, Json, Limit, Since, Until, quest_command
+from turnkeep.errors import InvalidInput
+from turnkeep.model import filters, names
 from turnkeep.service import events, files, status, turns
 from turnkeep.service.caller import Caller
 
@@ -22,16 +23,41 @@ _EVENTS_PER_QUERY = 1000
 def log(
     caller: Caller,
     path: Annotated[str | None, typer.Argument(help="Only the turns that changed this.")] = None,
+    text: Annotated[
+        str | None,
+        typer.Option("-S", metavar="TEXT", help="Only turns that added or removed this."),
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Only this agent's.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this conversation's. Its start will do.")
+    ] = None,
+    outcome: Annotated[
+        str | None, typer.Option(metavar="O", help="Only those that ended so.")
+    ] = None,
+    commit: Annotated[
+        str | None, typer.Option(metavar="REV", help="Only turns whose lines are in this commit.")
+    ] = None,
+    follow: Annotated[bool, typer.Option("--follow", help="Follow the file past renames.")] = False,
     limit: Limit = None,
     json: Json = False,
 ) -> None:
     """List turns, newest first."""
+    wanted = filters.turn_filter(since, until, agent, session, outcome, text, commit)
     if path is not None and files.relative(caller, path):
-        (output.as_json if json else views.versions)(files.versions(caller, path, limit))
-    elif json:
-        output.as_json(turns.log(caller, limit))
+        found = files.versions(caller, path, limit, None, wanted, follow=follow)
+        (output.as_json if json else views.versions)(found)
+        return
+    if follow:
+        raise InvalidInput("--follow needs a file. `turnkeep events --follow` waits for new turns.")
+    rows = turns.log(caller, limit, None, wanted)
+    if json:
+        output.as_json(rows)
+    elif rows or wanted == filters.ANY_TURN:
+        views.turns(rows, running=status.view(caller).running)
     else:
-        views.turns(turns.log(caller, limit), running=status.view(caller).running)
+        output.note("No turn passes those filters.")
 
 
 @quest_command(app)
@@ -41,7 +67,7 @@ def show(
     json: Json = False,
 ) -> None:
     """Show one turn with its changes."""
-    found = turns.get(caller, turn)
+    found = turns.get_settled(caller, turn)
     if json:
         output.as_json({**found.to_json(), "changes": found.changes})
     else:

@@ -1,5 +1,6 @@
 """`gc`, `forget`, `remove`, `verify` and `backup`."""
 
+import sys
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Annotated
@@ -7,7 +8,8 @@ from typing import Annotated
 import typer
 
 from turnkeep.cli import options, output
-from turnkeep.cli.options import Json, QuestName, WorkspaceName, Yes, quest_command
+from turnkeep.cli.options import Json, QuestName, WorkspaceName, Yes
+from turnkeep.errors import InvalidInput
 from turnkeep.model import Affected, names, units
 from turnkeep.service import history, ledgers, quests, status
 from turnkeep.service.caller import Caller
@@ -49,18 +51,57 @@ def gc(
     output.result(result, f"{thinned}Freed {freed}; the ledger's objects take {left}.", json=json)
 
 
-@quest_command(app)
+@app.command()
 def forget(
-    caller: Caller,
-    path: Annotated[str, typer.Argument(help="A file or folder.", show_default=False)],
+    path: Annotated[
+        str | None, typer.Argument(help="A file or folder.", show_default=False)
+    ] = None,
+    text: Annotated[
+        bool,
+        typer.Option(
+            "--text", help="Purge a secret from all text. It is read from standard input."
+        ),
+    ] = False,
     lift: Annotated[
         bool, typer.Option("--lift", help="Let a forgotten path be captured again.")
     ] = False,
     yes: Yes = False,
+    quest: QuestName = None,
+    workspace: WorkspaceName = None,
     json: Json = False,
 ) -> None:
     """Purge a path's content from all history, under any name, and hide the path from now on."""
+    if text == (path is not None) or (text and lift):
+        raise InvalidInput("Name a path, or give --text and the secret on standard input.")
+    if path is None:
+        _forget_text(yes, json)
+        return
+    with options.open_quest(quest, workspace) as caller:
+        _forget_path(caller, path, lift, yes, json)
 
+
+def _forget_text(yes: bool, json: bool) -> None:
+    import getpass
+
+    is_typed = bool(sys.stdin and sys.stdin.isatty())
+    given = b"" if is_typed or not sys.stdin else sys.stdin.buffer.read(units.MIB)
+    secret = (
+        getpass.getpass("The text to forget: ")
+        if is_typed
+        else given.decode("utf-8-sig", "replace")
+    )
+    options.agreed("Mask it in all the text of every quest, for good?", yes)
+    with options.open_ledger() as caller:
+        purged = history.forget_text(caller, secret)
+    for each in purged.files:
+        output.warn(f"a stored file has it, which `turnkeep forget PATH` purges: {_line(each)}")
+    places = (
+        f"{units.count(purged.rows, 'row')} and {units.count(purged.transcripts, 'transcript')}"
+    )
+    output.result(purged, f"Masked it in {places}. The agents' own files still have it.", json=json)
+
+
+def _forget_path(caller: Caller, path: str, lift: bool, yes: bool, json: bool) -> None:
     def confirm(affected: list[Affected]) -> bool:
         for each in affected:
             output.note(_line(each))

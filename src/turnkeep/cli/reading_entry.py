@@ -10,7 +10,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_COMMANDS = ("status", "log", "show", "diff", "ls", "cat", "records", "summary", "quests")
+_COMMANDS = (
+    *("status", "log", "show", "diff", "ls", "cat", "records", "summary", "quests"),
+    *("transcript", "cost", "blame"),
+)
 _NOT_SERVED = {"-h", "--help", "--refresh"}
 _PATIENCE_SECONDS = 30
 _INTERRUPTED, _BROKEN_PIPE = 130, 141

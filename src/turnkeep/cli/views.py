@@ -5,7 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from turnkeep.cli import output
 from turnkeep.cli.output import Cell
-from turnkeep.model import Artifact, Change, Hook, Status, Turn, TurnGit, Version, names, units
+from turnkeep.model import (
+    Artifact,
+    Change,
+    Hook,
+    Status,
+    Turn,
+    TurnGit,
+    Usage,
+    Version,
+    names,
+    units,
+)
 from turnkeep.model.diffs import FileDiff
 from turnkeep.model.headlines import (
     capture_trouble,
@@ -13,6 +24,7 @@ from turnkeep.model.headlines import (
     folded_phrases,
     git_phrase,
     overview,
+    token_count,
 )
 from turnkeep.model.plans import ignored_phrase
 from turnkeep.model.quests import MAIN
@@ -42,18 +54,48 @@ def turns(rows: Sequence[Turn], *, running: Sequence[int]) -> None:
         state = _state_phrase(turn, orphaned=turn.index not in running)
         started, prompt = output.when(turn.started_at), names.one_line(turn.prompt or "", 80)
         where = [turn.workspace] * several + [git_phrase(turn)] * in_git
-        return [str(turn.index), *where, started, _took(turn), state, _counts(turn), prompt]
+        used = _usage_cells(turn.usage) * has_usage
+        return [str(turn.index), *where, started, _took(turn), state, *used, _counts(turn), prompt]
 
     several = len({turn.workspace for turn in rows}) > 1
+    has_usage = any(turn.usage for turn in rows)
     in_git = any(turn.git for turn in rows)
     headers = [">TURN", *["WORKSPACE"] * several, *["BRANCH"] * in_git]
-    headers += ["STARTED", ">TOOK", "OUTCOME", "CHANGES", "PROMPT"]
+    headers += ["STARTED", ">TOOK", "OUTCOME", *[">TOKENS", ">COST"] * has_usage]
+    headers += ["CHANGES", "PROMPT"]
     output.table(headers, map(row, rows), empty="No turns yet. Try `turnkeep run -- COMMAND`.")
+
+
+def _usage_cells(usage: Usage | None) -> list[str]:
+    if not usage:
+        return ["", ""]
+    return [
+        f"{token_count(usage):,}",
+        "?" if usage.cost_usd is None else units.dollars(usage.cost_usd),
+    ]
+
+
+def _usage_fields(usage: Usage) -> list[tuple[str, Cell | None]]:
+    counts = {
+        "input": usage.input_tokens,
+        "read from the cache": usage.cache_read_tokens,
+        "written to it": usage.cache_write_tokens,
+        "output": usage.output_tokens,
+    }
+    known = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count is not None)
+    cost = usage.cost_usd
+    return [
+        ("tokens", known),
+        ("cost", "unknown" if cost is None else f"about {units.dollars(cost)} at list prices"),
+    ]
 
 
 def versions(rows: Sequence[Version]) -> None:
     def row(each: Version) -> output.Row:
-        turn, change = each.turn, (each.change, _CHANGE_STYLES[each.change])
+        turn = each.turn
+        change: Cell = each.change, _CHANGE_STYLES[each.change]
+        if each.old_path:
+            change = f"{each.change}, was {names.display(each.old_path)}", "cyan"
         size = "" if each.size_bytes is None else units.size(each.size_bytes)
         started, prompt = output.when(turn.started_at), names.one_line(turn.prompt or "", 80)
         return [str(turn.index), started, _state_phrase(turn), change, size, prompt]
@@ -74,6 +116,10 @@ def turn(subject: Turn, *, orphaned: bool) -> None:
             ("capture", " ".join(filter(None, [subject.capture, subject.capture_error]))),
             ("uncertain", subject.uncertain),
             *(_git_fields(subject.git) if subject.git else ()),
+            ("agent", subject.agent),
+            ("session", subject.session),
+            ("model", subject.model),
+            *(_usage_fields(subject.usage) if subject.usage else ()),
             ("ref", subject.ref),
             ("metadata", json.dumps(subject.metadata) if subject.metadata else None),
             *_paragraph("prompt", subject.prompt),
@@ -160,12 +206,16 @@ def change_line(change: Change | FileDiff) -> tuple[str, str]:
 
 
 def _counts(turn: Turn) -> str:
+    if turn.kind == "imported":
+        return "no files"
     own = [f"{_CHANGE_SIGNS[kind]}{count}" for kind, count in overview(turn).own_counts.items()]
     folded = ", ".join(folded_phrases(turn))
     return " ".join(own + [f"({folded})"] * bool(folded))
 
 
 def _state_phrase(turn: Turn, *, orphaned: bool = False) -> tuple[str, str]:
+    if turn.kind == "imported":
+        return "imported", "dim"
     if turn.outcome is None:
         return ("holder gone", "red") if orphaned else ("running", "cyan")
     ended_plainly = turn.kind != "agent" and turn.outcome == "success"

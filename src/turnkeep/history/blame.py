@@ -44,7 +44,9 @@ def blame(ctx: Context, workspace: Workspace, path: str, index: int | None) -> l
     if (lines := lineage.lines(entry)) is None:
         raise InvalidInput(f"{shown} is over {units.size(MAX_TEXT_BYTES)}, too large for blame.")
     if any(b"\0" in line for line in lines):
-        raise InvalidInput(f"{shown} is binary. `turnkeep log PATH` lists the turns that changed it.")
+        raise InvalidInput(
+            f"{shown} is binary. `turnkeep log PATH` lists the turns that changed it."
+        )
     found = authors(lineage, next(each for each in lineage.edits(path) if each.entry == entry))
     if lost := found.count(None):
         log.warning(
@@ -58,7 +60,9 @@ def blame(ctx: Context, workspace: Workspace, path: str, index: int | None) -> l
     }
     texts = (line.removesuffix(b"\r").decode(errors="replace") for line in lines)
     return [
-        BlameLine(number, text, edit.turn.index, edit.author, prompts.get(edit.turn.index), edit.path)
+        BlameLine(
+            number, text, edit.turn.index, edit.author, prompts.get(edit.turn.index), edit.path
+        )
         if edit
         else BlameLine(number, text, None, "unknown", None, path)
         for number, (text, edit) in enumerate(zip(texts, found, strict=True), start=1)

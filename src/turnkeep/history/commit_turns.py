@@ -48,7 +48,10 @@ def behind(ctx: Context, here: Workspace, revision: str) -> set[int]:
 
 
 def _edits_behind(lineage: Lineage, file: _Committed) -> Iterator[Edit]:
-    before, after = _comparable(split_lines(file.old or b"")), _comparable(split_lines(file.new or b""))
+    before, after = (
+        _comparable(split_lines(file.old or b"")),
+        _comparable(split_lines(file.new or b"")),
+    )
     added = _telling(after, _unmatched(before, after))
     removed = Counter(before[n] for n in _telling(before, _unmatched(after, before)))
     if not (version := _closest(lineage, file, Counter(after[n] for n in added), after)):
@@ -66,7 +69,7 @@ def _edits_behind(lineage: Lineage, file: _Committed) -> Iterator[Edit]:
 def _closest(
     lineage: Lineage, file: _Committed, added: Counter[bytes], lines: list[bytes]
 ) -> Edit | None:
-    """Find the version that was committed, or else the one that has most of what the commit adds."""
+    """Find the version that was committed, or else the one with the most added lines."""
     edits = lineage.edits(file.path)
     if file.new is None:
         return next((each for each in edits if not each.entry and each.author != "git"), None)
@@ -78,7 +81,11 @@ def _closest(
         own = Counter(_lines(lineage, edit))
         return (own & added).total(), -((own - whole) + (whole - own)).total(), edit.age
 
-    return max((each for each in edits if each.entry), key=likeness, default=None) if file.old != file.new else None
+    return (
+        max((each for each in edits if each.entry), key=likeness, default=None)
+        if file.old != file.new
+        else None
+    )
 
 
 def _removers(lineage: Lineage, edit: Edit, removed: Counter[bytes]) -> Iterator[Edit]:
@@ -98,7 +105,7 @@ def _unmatched(other: list[bytes], lines: list[bytes]) -> list[int]:
 
 
 def _telling(lines: list[bytes], numbers: list[int]) -> list[int]:
-    """Leave out blank lines and lone brackets, which match anywhere, unless there is nothing else."""
+    """Leave out blank lines and lone brackets, which match anywhere, unless that is all."""
     return [n for n in numbers if lines[n].strip(b" \t{}[](),;")] or numbers
 
 

@@ -84,7 +84,9 @@ class Lineage:
 
     def renamed_from(self, new: Entry, turn: int) -> Entry | None:
         """Of the files that a turn deleted, return the one that `new` continues."""
-        pairs = list(changes.pair_up(self._ctx.db.query(reader.transitions, self._workspace_id, turn)))
+        pairs = list(
+            changes.pair_up(self._ctx.db.query(reader.transitions, self._workspace_id, turn))
+        )
         if exact := [old for old, now in pairs if old and now and now.path == new.path != old.path]:
             return exact[0]
         gone = [old for old, now in pairs if old and not now and 0 < old.size <= MAX_TEXT_BYTES]
@@ -114,13 +116,13 @@ class Lineage:
             history = entries.history(tx, self._workspace_id, path, self._capture)
             steps = {capture: change for capture, change in history if not change.hidden}
             owners = captures.owners(tx, self._workspace_id, steps)
-        every = (
-            (capture, _file(change.after), owners[capture], _author(capture, owners[capture], change))
-            for capture, change in steps.items()
-        )
-        # A capture in mid-turn may have seen a file half written, so only the last of a run counts.
-        lasts = (next(run) for _, run in groupby(every, lambda step: (step[2].index, step[3])))
-        return [Edit(capture, path, age, *rest) for age, (capture, *rest) in enumerate(lasts)]
+        found: list[Edit] = []
+        for capture, change in steps.items():
+            turn, author = owners[capture], _author(capture, owners[capture], change)
+            # A capture in mid-turn may have seen a file half written, so only the last one counts.
+            if not found or (found[-1].turn.index, found[-1].author) != (turn.index, author):
+                found.append(Edit(capture, path, len(found), _file(change.after), turn, author))
+        return found
 
 
 def split_lines(content: bytes) -> list[bytes]:

@@ -29,9 +29,7 @@ _WHY_NOT_HELD = {
 }
 
 
-def versions(
-    ctx: Context, workspace: Workspace, path: str, capture: int
-) -> Iterator[Version]:
+def versions(ctx: Context, workspace: Workspace, path: str, capture: int) -> Iterator[Version]:
     """Yield what each turn up to a capture did to `path`, newest first."""
     with ctx.db.read() as tx:
         if not any(entries.history(tx, workspace.id, path, workspace.last_capture)):
@@ -90,8 +88,13 @@ def capture_as_of(tx: Tx, workspace: Workspace, index: int | None) -> int:
     """Return the capture that "as of turn `index`" means, or the latest if `index` is None."""
     if index is None:
         return workspaces.get(tx, workspace.id).last_capture
-    turns.get(tx, workspace.quest_id, index)
+    require_files(turns.get(tx, workspace.quest_id, index))
     return captures.as_of_turn(tx, workspace.id, index)
+
+
+def require_files(turn: Turn) -> None:
+    if turn.kind == "imported":
+        raise NotFound(f"Turn {turn.index} is an imported conversation, which has no files.")
 
 
 def open_file(ctx: Context, workspace: Workspace, path: str, index: int | None) -> BinaryIO:
@@ -142,6 +145,14 @@ def open_entries(ctx: Context, every: Sequence[Entry]) -> Iterator[tuple[Entry, 
     require_content(every)
     streams = ctx.objects.open_many([entry.digest for entry in every if entry.kind == "file"])
     return ((entry, next(streams) if entry.kind == "file" else None) for entry in every)
+
+
+def count_in(stream: BinaryIO, text: bytes) -> int:
+    total, rest = 0, b""
+    while block := stream.read(units.MIB):
+        *before, last = (rest + block).split(text)
+        total, rest = total + len(before), last[max(len(last) - len(text) + 1, 0) :]
+    return total
 
 
 def require_content(every: Iterable[Entry]) -> None:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from turnkeep.context import Context
 from turnkeep.errors import CaptureFailed, InvalidInput, NotFound, TurnkeepError
-from turnkeep.history import reader, sqlite_journals
+from turnkeep.history import reader, sqlite_journals, transcript_edits
 from turnkeep.model import Affected, Collected, names
 from turnkeep.model.quests import Workspace
 from turnkeep.store import (
@@ -18,8 +18,11 @@ from turnkeep.store import (
     garbage,
     migrate,
     object_index,
+    passages,
     quests,
     slots,
+    stored_text,
+    stretches,
     turns,
     unit_of_work,
     workspaces,
@@ -47,6 +50,19 @@ class Policy:
         if any(limit and limit < 0 for limit in limits):
             raise InvalidInput("What to keep can't be negative.")
 
+    def since(self) -> datetime | None:
+        if self.keep_seconds is None:
+            return None
+        return datetime.fromtimestamp(
+            max(datetime.now(UTC).timestamp() - self.keep_seconds, 0), UTC
+        )
+
+    def for_transcripts(self, first_turn: int) -> stretches.Cutoff:
+        """Thinning some paths leaves conversations alone."""
+        if self.paths:
+            return stretches.KEEP_ALL
+        return stretches.Cutoff(first_turn, self.since() if self.max_bytes is None else None)
+
 
 def collect(ctx: Context, thinned: Collection[int] = ()) -> Collected:
     """Remove objects that no row refers to, such as those of killed captures, and repack."""
@@ -61,8 +77,11 @@ def collect(ctx: Context, thinned: Collection[int] = ()) -> Collected:
 def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
     require_store(ctx.db, ctx.objects.packs)
     with ctx.db.read() as tx:
-        kept_from = _captures(tx, quest_id, _first_kept(tx, quest_id, policy))
-    thinned = []
+        kept_from = _captures(tx, quest_id, first := _first_kept(tx, quest_id, policy))
+    with ctx.db.write() as tx:
+        thinned = stretches.thin(tx, quest_id, policy.for_transcripts(first))
+        if thinned:
+            passages.erase_dropped(tx)
     for workspace_id, capture in kept_from.items():
         with ctx.db.write() as tx:
             lock_ledger(tx)
@@ -73,7 +92,7 @@ def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
             if thinned:
                 unit_of_work.mark_changed(tx, quest_id, "old turns were thinned")
     recount(ctx, quest_id)
-    return collect(ctx, thinned)
+    return collect(ctx, set(thinned))
 
 
 def recount(ctx: Context, quest_id: str) -> None:
@@ -87,10 +106,10 @@ def _first_kept(tx: Tx, quest_id: str, policy: Policy) -> int:
     last = quests.get(tx, quest_id).last_turn
     keeps = []
     if policy.keep_turns is not None:
-        keeps.append(last - policy.keep_turns + 1)
-    if policy.keep_seconds is not None:
-        since = max(datetime.now(UTC).timestamp() - policy.keep_seconds, 0)
-        keeps.append(turns.first_since(tx, quest_id, datetime.fromtimestamp(since, UTC)) or last)
+        count = policy.keep_turns
+        keeps.append(turns.nth_last_recorded(tx, quest_id, count) if count else last + 1)
+    if since := policy.since():
+        keeps.append(turns.first_since(tx, quest_id, since) or last)
     paths_alone = policy.paths and policy.max_bytes is None
     first = max(min(keeps, default=last if paths_alone else 0), 0)
     if (limit := policy.max_bytes) is None:
@@ -98,7 +117,12 @@ def _first_kept(tx: Tx, quest_id: str, policy: Policy) -> int:
 
     def fits(index: int) -> bool:
         kept_from = _captures(tx, quest_id, index)
-        return content_references.held_bytes(tx, quest_id, kept_from, policy.paths) <= limit
+        return (
+            content_references.held_bytes(
+                tx, quest_id, kept_from, policy.paths, policy.for_transcripts(index)
+            )
+            <= limit
+        )
 
     return first + bisect_left(range(first, last), True, key=fits)
 
@@ -139,10 +163,12 @@ def forget(
                 content_references.add_forgotten(tx, workspace.quest_id, path, sizes)
                 unit_of_work.mark_changed(tx, workspace.quest_id, "a path was forgotten")
         _capture_if_possible(slot)
+        if transcript_edits.withhold_hidden(ctx, workspace):
+            stored_text.erase_old_pages(ctx.db)
         for quest_id in holders:
             with suppress(NotFound):
                 recount(ctx, quest_id)
-    _erase(ctx)
+    erase(ctx)
     return affected
 
 
@@ -169,12 +195,14 @@ def remove_quest(ctx: Context, quest_id: str) -> None:
                     tx, quest_id
                 ):  # Its forgotten paths are deleted with it.
                     content_references.reconsider_forgotten(tx)
+                passages.drop(tx, quest_id)
                 quests.remove(tx, quest_id)
+                passages.erase_dropped(tx)
             if root := refresher.local_root(ctx, quest):
                 for name in summary_file.generated_names(root):
                     with suppress(OSError):
                         summary_file.retire(root / name, "", ctx.settings.home)
-    _erase(ctx)
+    erase(ctx)
 
 
 def _capture_if_possible(slot: Slot) -> None:
@@ -183,7 +211,8 @@ def _capture_if_possible(slot: Slot) -> None:
         lifecycle.recover(slot, timed=False)
 
 
-def _erase(ctx: Context) -> None:
+def erase(ctx: Context) -> None:
+    """Delete the bytes of the objects that nothing refers to any more, or raise."""
     old = set(ctx.db.query(object_index.pack_ids))
     collect(ctx)
     with ctx.db.read() as tx:

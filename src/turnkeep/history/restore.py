@@ -41,7 +41,7 @@ def restore(
 ) -> Restoration:
     prompt = f"Restore {names.some(list(paths)) + ' ' if paths else ''}to turn {index}"
     with ctx.db.read() as tx:
-        turns.get(tx, workspaces.get(tx, workspace_id).quest_id, index)
+        reader.require_files(turns.get(tx, workspaces.get(tx, workspace_id).quest_id, index))
     with Slot.acquire(ctx, workspace_id) as slot:
         goal = partial(restore_plan.to_restore, index=index, paths=paths)
         request = TurnRequest("restore", prompt, metadata=undo_record.restoring_metadata(index))

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from typing import BinaryIO
 
 from turnkeep.capture import changes
 from turnkeep.context import Context
@@ -15,7 +14,6 @@ from turnkeep.model import Turn, Version, tree, units
 from turnkeep.model.filters import ANY_TURN, TurnFilter
 from turnkeep.model.quests import Workspace
 from turnkeep.model.tree import Entry
-from turnkeep.model.units import MIB
 from turnkeep.store import captures, turns
 
 log = logging.getLogger("turnkeep")
@@ -69,7 +67,8 @@ def followed(ctx: Context, here: Workspace, path: str, capture: int) -> Iterator
     while True:
         for version in reader.versions(ctx, here, path, capture):
             index = version.turn.index
-            own = ctx.db.query(captures.of_turn, here.id, index) if version.change == "added" else ()
+            is_new = version.change == "added"
+            own = ctx.db.query(captures.of_turn, here.id, index) if is_new else []
             new = lineage.at(path, own[-1]) if own else None
             if new and new.entry and (old := lineage.renamed_from(new.entry, index)):
                 # "renamed" means equal content here too, as in a turn's changes.
@@ -131,12 +130,4 @@ class _TextChanges:
 
     def _count_in(self, entry: Entry) -> int:
         with reader.open_entry(self._ctx, entry) as stream:
-            return _count(stream, self._text)
-
-
-def _count(stream: BinaryIO, text: bytes) -> int:
-    total, rest = 0, b""
-    while block := stream.read(MIB):
-        *before, last = (rest + block).split(text)
-        total, rest = total + len(before), last[max(len(last) - len(text) + 1, 0) :]
-    return total
+            return reader.count_in(stream, self._text)

@@ -31,7 +31,8 @@ def recent_turns(tx: Tx, workspace: Workspace, limit: int) -> list[Turn]:
 
 
 def require_worked_in(tx: Tx, workspace: Workspace, index: int) -> None:
-    other = turns.get(tx, workspace.quest_id, index).workspace
+    reader.require_files(turn := turns.get(tx, workspace.quest_id, index))
+    other = turn.workspace
     if other != workspace.name and not captures.of_turn(tx, workspace.id, index):
         raise InvalidInput(f"Turn {index} was in the workspace {other}. Add --workspace {other}.")
 

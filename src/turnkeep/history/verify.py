@@ -24,6 +24,7 @@ from turnkeep.store import (
     object_index,
     quests,
     shared_values,
+    stretches,
     workspaces,
 )
 from turnkeep.store.content_references import Use
@@ -39,7 +40,7 @@ def verify(ctx: Context, *, objects_lost: bool) -> Verification:
     with ctx.db.read() as tx:
         damaged |= content_references.missing(tx)
         found = content_references.uses(tx, damaged)
-        problems = list(_inconsistencies(tx))
+        problems = [*_inconsistencies(tx), *_damaged_transcripts(tx, damaged)]
     restored: set[bytes] = set()
     # If the whole store is absent, it is more likely unmounted or misconfigured than lost.
     if are_elsewhere(ctx.db, ctx.objects.packs) and not objects_lost:
@@ -107,6 +108,12 @@ def _store_again(ctx: Context, found: list[Use]) -> set[bytes]:
             writer.flush()
     with ctx.db.read() as tx:
         return object_index.known(tx, {use.digest for use in found})
+
+
+def _damaged_transcripts(tx: Tx, damaged: set[bytes]) -> Iterator[str]:
+    for quest in quests.by_activity(tx) if damaged else ():
+        hit = {each.turn_index for each in stretches.stored(tx, quest.id) if each.digest in damaged}
+        yield from (f"In {quest.name}, the transcript of turn {n} is damaged." for n in sorted(hit))
 
 
 def _inconsistencies(tx: Tx) -> Iterator[str]:

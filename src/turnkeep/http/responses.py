@@ -49,6 +49,12 @@ def page(found: Sequence[T], limit: int, cursor_of: Callable[[T], str]) -> Respo
     return reply({"items": found[:limit], "next": following})
 
 
+def slice_of(every: Sequence[Model], start: int = 0, limit: int | None = None) -> Response:
+    """Return a page of a list whose cursor is a position in it."""
+    end = len(every) if limit is None else start + limit
+    return reply({"items": every[start:end], "next": str(end) if end < len(every) else None})
+
+
 def status_of(error: Exception) -> int:
     if isinstance(error, HTTPException):
         return error.status_code

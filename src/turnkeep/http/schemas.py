@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, create_model
 
 from turnkeep import model
-from turnkeep.model import checkup, diffs, schedules
+from turnkeep.model import blame, checkup, conversations, diffs, schedules
 
 T = TypeVar("T")
 
@@ -51,6 +51,13 @@ Recording = shape(model.Recording)
 Approval = shape(model.Approval)
 Checkup = shape(checkup.Checkup)
 DaemonStatus = shape(checkup.DaemonStatus)
+BlameLine = shape(blame.BlameLine)
+TranscriptEntry = shape(conversations.TranscriptEntry)
+CostRow = shape(conversations.CostRow)
+SearchHit = shape(conversations.SearchHit)
+Imported = shape(conversations.Imported)
+Purged = shape(conversations.Purged)
+Resumption = shape(conversations.Resumption)
 Schedule = shape(schedules.Schedule)
 ScheduledRun = shape(schedules.ScheduledRun)
 FileDiff = shape(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from turnkeep.model import Model, Restoration
+from turnkeep.model import Affected, Model, Restoration
 
 Role = Literal["user", "assistant", "tool"]
 CostKey = Literal["day", "quest", "branch", "model", "agent", "session"]
@@ -61,6 +61,15 @@ class Imported(Model):
     conversations: int
     turns: tuple[int, ...]
     warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Purged(Model):
+    """Where `forget --text` masked a secret, and the files that still have it."""
+
+    rows: int
+    transcripts: int
+    files: tuple[Affected, ...]
 
 
 @dataclass(frozen=True)

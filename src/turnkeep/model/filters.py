@@ -36,6 +36,10 @@ class TurnFilter:
                 raise InvalidInput(f"The {name} to look for is empty.")
 
 
+def turn_filter(since: AnyTime | None, until: AnyTime | None, *others: str | None) -> TurnFilter:
+    return TurnFilter(start_of(since), end_of(until), *others)
+
+
 ANY_TURN = TurnFilter()
 
 

@@ -35,7 +35,9 @@ class ModelUsage(NamedTuple):
             (self.cache_read_tokens, price.cache_read),
             (self.cache_write_tokens, price.cache_write),
         )
-        cost += sum((count or 0) * (price.input if rate is None else rate) for count, rate in cached)
+        cost += sum(
+            (count or 0) * (price.input if rate is None else rate) for count, rate in cached
+        )
         return self._replace(cost_usd=cost / 1e6)
 
 

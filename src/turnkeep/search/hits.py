@@ -28,7 +28,14 @@ def search(
     if not 0 < len(starts := words.of(text)) <= _MAX_WORDS:
         raise InvalidInput(f"A search needs 1 to {_MAX_WORDS} words, made of letters or digits.")
     found = [
-        SearchHit(quest, "record", each.turn_index, each.id, snippet(_texts(ctx, each), text), each.created_at)
+        SearchHit(
+            quest,
+            "record",
+            each.turn_index,
+            each.id,
+            snippet(_texts(ctx, each), text),
+            each.created_at,
+        )
         for quest, each in ctx.db.query(records.found_by, quest_id, starts, limit)
     ]
     if not only_records:
@@ -55,7 +62,9 @@ def _in_turns(
 
 def _snippet_of(ctx: Context, passage: Passage, text: str, starts: Sequence[str]) -> str:
     if passage.kind == "file":  # The words must all be in one path.
-        paths = [p for p in passage.text.split("\n") if _count(words.folded(p), starts) == len(starts)]
+        paths = [
+            p for p in passage.text.split("\n") if _count(words.folded(p), starts) == len(starts)
+        ]
         return names.one_line(", ".join(paths), _SNIPPET_LENGTH)
     if passage.kind != "transcript":
         return snippet([passage.text], text)
@@ -79,7 +88,9 @@ def snippet(texts: Iterable[str], asked: str) -> str:
     if len(folded) != len(best):  # Folding has moved what follows an accent or a ligature.
         place = bisect_left(range(len(best)), place, key=lambda n: len(words.folded(best[:n])))
     begin = max(place - _BEFORE, 0)
-    return "…" * bool(begin) + names.one_line(best[begin : begin + 4 * _SNIPPET_LENGTH], _SNIPPET_LENGTH)
+    return "…" * bool(begin) + names.one_line(
+        best[begin : begin + 4 * _SNIPPET_LENGTH], _SNIPPET_LENGTH
+    )
 
 
 def _count(folded: str, starts: Sequence[str]) -> int:
@@ -93,5 +104,5 @@ def _start(start: str, folded: str) -> re.Match[str] | None:
 
 def _texts(ctx: Context, record: Record) -> list[str]:
     """A record is kept as it was given, so it is masked here."""
-    given = [record.summary, *indexing.strings(dict(record.fields)), record.id]
+    given = [record.summary, *words.strings(dict(record.fields)), record.id]
     return list(map(mask, given)) if ctx.settings.redact else given

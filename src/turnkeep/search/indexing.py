@@ -34,7 +34,7 @@ def index_turns(ctx: Context, quest_id: str, indexes: Collection[int]) -> None:
 
 
 def entry_text(entry: TranscriptEntry) -> str:
-    return "\n".join(filter(None, (entry.name, *strings(entry.input), entry.text)))
+    return "\n".join(filter(None, (entry.name, *words.strings(entry.input), entry.text)))
 
 
 def said_besides(ctx: Context, quest_id: str, turn: Turn) -> list[str]:
@@ -60,7 +60,9 @@ def _passages(ctx: Context, quest_id: str, index: int) -> Iterator[tuple[HitKind
     with ctx.db.read() as tx:
         turn = turns.get(tx, quest_id, index)
         # An earlier release may have stored these unmasked.
-        prompt, *replies = (redaction.text(tx, t or "") for t in (turn.prompt, turn.message, turn.error))
+        prompt, *replies = (
+            redaction.text(tx, t or "") for t in (turn.prompt, turn.message, turn.error)
+        )
     changed = reader.with_changes(ctx, quest_id, turn).changes if turn.change_counts else []
     paths = [names.display(path) for each in changed for path in (each.path, each.old_path) if path]
     for batch in batches(paths, _PATHS_PER_PASSAGE):
@@ -79,15 +81,3 @@ def _passages(ctx: Context, quest_id: str, index: int) -> Iterator[tuple[HitKind
 def _cut(text: bytes) -> tuple[bytes, bytes, bytes]:
     rest, space, after = text[_BYTES_PER_PASSAGE:].partition(b" ")
     return text[:_BYTES_PER_PASSAGE] + rest, space, after
-
-
-def strings(value: object) -> Iterator[str]:
-    waiting = [value]
-    while waiting:
-        match waiting.pop():
-            case str(text):
-                yield text
-            case list(items):
-                waiting += items[::-1]
-            case dict(table):
-                waiting += list(table.values())[::-1]

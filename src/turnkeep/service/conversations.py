@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from turnkeep.agents import adapters
-from turnkeep.agents.transcripts import entries, importer, keeper, resuming
+from turnkeep.agents.transcripts import entries, importer, resuming
 from turnkeep.errors import InvalidInput
 from turnkeep.history import costs
 from turnkeep.history import restore as restorer
@@ -23,6 +23,7 @@ from turnkeep.model.filters import AnyTime
 from turnkeep.search import hits, indexing
 from turnkeep.service.caller import Caller, checked_limit, requires
 from turnkeep.store import requests, stretches, turns, workspaces
+from turnkeep.turns import pending_transcripts
 
 log = logging.getLogger("turnkeep")
 
@@ -30,7 +31,7 @@ log = logging.getLogger("turnkeep")
 @requires("read")
 def transcript(caller: Caller, index: int) -> list[TranscriptEntry]:
     ctx = caller.ctx
-    keeper.wait_for_keepers(ctx)
+    pending_transcripts.wait(ctx)
     with ctx.db.read() as tx:
         turn = turns.get(tx, caller.quest_id, index)
         kept = stretches.of_turn(tx, caller.quest_id, index)
@@ -54,18 +55,22 @@ def cost(
     if by not in get_args(CostKey):
         raise InvalidInput(f"Cost can't be grouped by {by!r}; use {', '.join(get_args(CostKey))}.")
     times = filters.start_of(since), filters.end_of(until)
-    keeper.wait_for_keepers(caller.ctx)
+    pending_transcripts.wait(caller.ctx)
     with caller.ctx.db.read() as tx:
-        return costs.rows(requests.spending(tx, None if all_quests else caller.quest_id, *times), by)
+        return costs.rows(
+            requests.spending(tx, None if all_quests else caller.quest_id, *times), by
+        )
 
 
 @requires("records")
-def search(caller: Caller, text: str, limit: int = 20, *, all_quests: bool = False) -> list[SearchHit]:
+def search(
+    caller: Caller, text: str, limit: int = 20, *, all_quests: bool = False
+) -> list[SearchHit]:
     """A caller who may read only a quest's records finds only those."""
     if all_quests:
         caller.require("read", all_quests=True)
     checked_limit(limit)
-    keeper.wait_for_keepers(caller.ctx)
+    pending_transcripts.wait(caller.ctx)
     quest_id = None if all_quests else caller.quest_id
     return hits.search(caller.ctx, quest_id, text, limit, only_records=caller.scope == "records")
 
@@ -85,7 +90,7 @@ def import_conversations(caller: Caller, agent: str) -> Imported:
 def resume(caller: Caller, index: int, confirm: Callable[[Restoration], bool]) -> Resumption:
     """Put back a turn's files and its conversation, if `confirm` agrees to the restore's plan."""
     ctx, quest_id = caller.ctx, caller.quest_id
-    keeper.wait_for_keepers(ctx)
+    pending_transcripts.wait(ctx)
     with ctx.db.read() as tx:
         turn = turns.get(tx, quest_id, index)
         workspace = workspaces.get(tx, turns.workspace_id(tx, quest_id, index))
@@ -107,5 +112,7 @@ def resume(caller: Caller, index: int, confirm: Callable[[Restoration], bool]) -
     notes = plan.notes
     if plan.command and not (caller.folder and caller.folder.absolute() == Path(workspace.path)):
         notes += (f"Run the command in {workspace.path}.",)
-    put_back = plan.put_back and str(plan.put_back)
-    return Resumption(restoration, turn.agent, turn.session, plan.command, put_back, plan.from_turn, notes)
+    put_back = str(plan.put_back) if plan.put_back else None
+    return Resumption(
+        restoration, turn.agent, turn.session, plan.command, put_back, plan.from_turn, notes
+    )

@@ -95,7 +95,9 @@ def versions(
     workspace = caller.workspace()
     inside = caller.relative(path, workspace)
     capture = caller.ctx.db.query(reader.capture_as_of, workspace, as_of)
-    found = (turn_log.followed if follow else reader.versions)(caller.ctx, workspace, inside, capture)
+    found = (turn_log.followed if follow else reader.versions)(
+        caller.ctx, workspace, inside, capture
+    )
     return turn_log.filter_versions(caller.ctx, workspace, found, wanted, checked_limit(limit))
 
 

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable
 
+from turnkeep.agents import hook_state
 from turnkeep.history import diffs, removal, turn_workspaces, undo_record
+from turnkeep.history import forget_text as text_removal
 from turnkeep.history import restore as restorer
 from turnkeep.history.undo_plan import UndoRequest
 from turnkeep.model import Affected, Collected, Restoration
+from turnkeep.model.conversations import Purged
 from turnkeep.model.diffs import FileDiff
 from turnkeep.model.quests import Workspace
 from turnkeep.model.tree import AnyPath, Entry
 from turnkeep.service.caller import Caller, requires
+from turnkeep.turns import pending_transcripts
 
 Confirm = Callable[[Restoration], bool]
 
@@ -86,6 +90,16 @@ def forget(
 ) -> list[Affected]:
     workspace = caller.workspace()
     return removal.forget(caller.ctx, workspace, caller.relative(path, workspace), confirm)
+
+
+@requires("write", all_quests=True)
+def forget_text(caller: Caller, text: str) -> Purged:
+    """Mask a secret in all the ledger's text and indexes, and list the files that hold it."""
+    secret = text_removal.checked(text)
+    pending_transcripts.wait(caller.ctx)
+    purged = text_removal.forget(caller.ctx, text)
+    hook_state.edit_log(caller.settings.home, secret.mask_bytes)
+    return purged
 
 
 @requires("write", all_quests=True)

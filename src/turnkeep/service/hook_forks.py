@@ -7,7 +7,8 @@ the agent waits, or fail.
 import gc
 import os
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -52,17 +53,18 @@ class _ForkRecorder:
 
 def _work(call: Call) -> NoReturn:
     try:
-        with hook_calls.logging_errors(call):
+        with hook_calls.logging_errors(call), ExitStack() as later:
             os.setsid()
             for stream in range(3):
                 os.dup2(os.open(os.devnull, os.O_RDWR), stream)
             call.queue.wait(on_slow_work=call.reply.send)
-            hook_calls.record_once(call, _record)
+            hook_calls.record_once(call, partial(_record, later))
+            call.queue.leave()
     finally:
         os._exit(0)
 
 
-def _record(call: Call) -> object:
+def _record(later: ExitStack, call: Call) -> object:
     from turnkeep.workspaces import helper_process
 
     helper_process.start_early()
@@ -74,6 +76,7 @@ def _record(call: Call) -> object:
     hook_log.take_warnings(call.home)
     if call.event.kind != "session_start":
         call.queue.set_due(60)  # If the ledger is broken, spare the next tool calls the wait.
-    with hook_log.about(call.event), closing(ledgers.open_ledger(call.home).ctx) as ctx:
+    with hook_log.about(call.event):
+        ctx = later.enter_context(closing(ledgers.open_ledger(call.home).ctx))
         daemon_control.start_if_wanted(ctx)
-        return hook_turns.handle(ctx, call)
+        return hook_turns.handle(ctx, call, later)

@@ -1,65 +1,61 @@
 """Keeping a conversation after its hook has answered, so that the agent does not wait for it."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
+from contextlib import ExitStack
 
 from turnkeep.agents.hook_call import Call
-from turnkeep.agents.transcripts import keeper
 from turnkeep.context import Context
 from turnkeep.model.quests import Workspace
-from turnkeep.search import indexing
+from turnkeep.service import hook_calls, hook_log
 from turnkeep.store import turns
 from turnkeep.store.stretches import Thread
-from turnkeep.turns.open_turn import MAX_NAME_LENGTH
-from turnkeep.turns.transcript_writer import writing
+from turnkeep.turns import pending_transcripts
 
 
-@contextmanager
-def announced(ctx: Context, call: Call) -> Iterator[ExitStack]:
-    """From here until the stack is closed, those who read conversations wait for this hook."""
-    with ExitStack() as stack:
-        if call.event.kind in ("finish", "subagent_end", "session_end"):
-            stack.enter_context(keeper.announcing(ctx))
-        yield stack
+def keep_later(
+    ctx: Context, call: Call, workspace: Workspace, held: int | None, later: ExitStack
+) -> None:
+    """Call this before the hook answers. The work is done when `later` is closed.
 
-
-def name_session(ctx: Context, call: Call, quest_id: str, index: int) -> None:
-    """Say which agent is at work in a turn that `run` or the library holds."""
-    with ctx.db.write(synced=False) as tx:
-        if not (turn := turns.get(tx, quest_id, index)).session:
-            agent, session, _ = _thread(call)
-            turns.update(tx, quest_id, index, agent_name=turn.agent or agent, session=session)
-
-
-def keep(ctx: Context, call: Call, workspace: Workspace, held: int | None, announcement: ExitStack) -> None:
-    """`held` is the turn of `run` or the library that the agent was started in, if there is one."""
-    event, thread = call.event, _thread(call)
-    if event.kind in ("checkpoint", "permission"):
+    `held` is the turn of `run` or the library that the agent was started in, if there is one.
+    """
+    if call.event.kind in ("checkpoint", "permission"):
         return
+    announcement = later.enter_context(ExitStack())
+    if call.event.kind not in ("session_start", "begin"):
+        announcement.enter_context(pending_transcripts.announcing(ctx))
+
+    @later.callback
+    def keep() -> None:
+        with hook_calls.logging_errors(call), hook_log.about(call.event):
+            _keep(ctx, call, workspace, held, announcement)
+
+
+def _keep(
+    ctx: Context, call: Call, workspace: Workspace, held: int | None, announcement: ExitStack
+) -> None:
+    from turnkeep.agents.transcripts import keeper
+    from turnkeep.search import indexing
+
+    event = call.event
+    thread = Thread(event.agent, event.conversation.partition(":")[2])
     if event.kind == "session_start":
         keeper.catch_up(ctx, workspace)
         return
-    latest = next(iter(ctx.db.query(turns.of_session, workspace.quest_id, *thread[:2], 1)), None)
-    if not (index := held or (latest and latest.index)):
+    if held:
+        keeper.name_session(ctx, workspace.quest_id, held, thread)
+    latest = ctx.db.query(turns.of_session, workspace.quest_id, thread.agent, thread.session, 1)
+    if not (held or latest) or (
+        event.kind == "subagent_end" and not (latest and latest[0].outcome)
+    ):
         return
-    if event.kind == "subagent_end" and not (latest and latest.outcome):
-        return
-    replied = index if event.kind == "finish" else None
+    replied = (held or latest[0].index) if event.kind == "finish" else None
     if replied and event.request:
-        with writing(ctx, workspace, thread, {}) as writer:
-            writer.add_requests(replied, datetime.now(UTC), [event.request])
-            with writer.committing():
-                pass
-    named = None if event.subagent and event.kind != "subagent_end" else event.text("transcript_path")
-    progress = keeper.keep(ctx, workspace, thread, named=named, replied=replied)
+        keeper.count(ctx, workspace, thread, replied, event.request)
+    progress = keeper.keep(
+        ctx, workspace, thread, named=event.text("transcript_path"), replied=replied
+    )
     announcement.close()
     if progress:
-        grown = progress.turns
         if replied and event.outcome == "success":
-            grown |= keeper.await_reply(ctx, workspace, thread, replied, progress, event.last_message)
-        indexing.index_turns(ctx, workspace.quest_id, grown)
-
-
-def _thread(call: Call) -> Thread:
-    return Thread(call.event.agent, call.event.conversation.partition(":")[2][:MAX_NAME_LENGTH])
+            keeper.await_reply(ctx, workspace, thread, replied, progress, event.last_message)
+        indexing.index_turns(ctx, workspace.quest_id, progress.turns)

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -20,6 +20,7 @@ from turnkeep.service import (
     hook_replies,
     hook_requests,
     hook_subagents,
+    hook_transcripts,
     moves,
 )
 from turnkeep.service.caller import Caller
@@ -35,9 +36,12 @@ _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
 _WRAPPERS = {"timeout", "uv", "uvx"}
 
 
-def handle(ctx: Context, call: Call) -> Workspace | None:
-    """Record the event and answer the hook. Return None if there is no quest to record it in."""
-    event = call.event
+def handle(ctx: Context, call: Call, later: ExitStack) -> Workspace | None:
+    """Record the event and answer the hook. Return None if there is no quest to record it in.
+
+    Close `later` after leaving the conversation's queue. It has the work that no hook waits for.
+    """
+    event, held = call.event, None
     if event.kind != "session_start":
         needs_next_event = event.kind in ("permission", "finish")
         call.queue.set_due(0 if needs_next_event else ctx.settings.capture_interval_seconds)
@@ -66,6 +70,7 @@ def handle(ctx: Context, call: Call) -> Workspace | None:
         _on_work(ctx, turn, waiting, call)
     if call.delivery.first_tried_at:  # That try may have ended between a commit and the refresh.
         refresher.repair(ctx, workspace.quest_id)
+    hook_transcripts.keep_later(ctx, call, workspace, held and held.number, later)
     hook_replies.send(ctx, call, workspace.quest_id)
     return workspace
 

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from turnkeep import processes, settings
@@ -65,8 +66,8 @@ class ResidentLedger:
 
     def receive_hook(self, delivery: Delivery, pid: int, send: Callable[..., object]) -> None:
         """Record a hook's call. `send` gets the messages for the hook's process."""
-        with ExitStack() as held:
-            recorder = _Recorder(pid, send, self._record, held)
+        with ExitStack() as later, ExitStack() as held:
+            recorder = _Recorder(pid, send, partial(self._record, later), held)
             hook_calls.receive(self._ctx.settings.home, delivery, recorder)
 
     def rest(self) -> None:
@@ -78,10 +79,10 @@ class ResidentLedger:
         self._safety_walks.close()
         self._ctx.close()
 
-    def _record(self, call: Call) -> object:
+    def _record(self, later: ExitStack, call: Call) -> object:
         self.check_database()
         with hook_log.about(call.event):
-            if workspace := hook_turns.handle(self._ctx, call):
+            if workspace := hook_turns.handle(self._ctx, call, later):
                 if call.event.kind == "begin":
                     self._safety_walks.note_turn_start(workspace.id)
                 elif call.event.kind in ("finish", "subagent_end", "session_end"):

@@ -15,13 +15,17 @@ from turnkeep.model import Outcome, Turn
 from turnkeep.model.filters import ANY_TURN, TurnFilter
 from turnkeep.service.caller import Caller, checked_limit, requires
 from turnkeep.store import captures, events, slots, turns, workspaces
-from turnkeep.turns import lifecycle, output
+from turnkeep.turns import lifecycle, output, pending_transcripts, pricing
 from turnkeep.turns.open_turn import Ending as Ending
 from turnkeep.turns.open_turn import OpenTurn as OpenTurn
 from turnkeep.turns.open_turn import TurnRequest as TurnRequest
 from turnkeep.turns.open_turn import parse_outcome as parse_outcome
 from turnkeep.turns.output import Piece as Piece
-from turnkeep.turns.slot import Slot
+from turnkeep.turns.reported import NO_REPORT
+from turnkeep.turns.reported import Report as Report
+from turnkeep.turns.reported import checked_line as checked_line
+from turnkeep.turns.reported import checked_request as checked_request
+from turnkeep.turns.slot import Slot, best_effort
 
 
 @requires("write")
@@ -62,12 +66,14 @@ def run_command(
 
 
 @requires("write")
-def reconcile(caller: Caller, request: TurnRequest, ending: Ending) -> Turn:
+def reconcile(
+    caller: Caller, request: TurnRequest, ending: Ending, report: Report = NO_REPORT
+) -> Turn:
     """Record a turn that is already over. It gets all that changed since the last capture."""
     with Slot.acquire(caller.ctx, caller.require_reach(caller.workspace()).id) as slot:
         turn = lifecycle.begin(slot, replace(request, holder="nobody", start_capture=False))
         if not turn.repeated:
-            lifecycle.finish(replace(turn, ending=ending))
+            _finish(replace(turn, ending=ending), report)
     return get(caller, turn.index)
 
 
@@ -77,6 +83,11 @@ def sync(caller: Caller, *, rehash: bool = False, wait: float | None = None) -> 
     with Slot.acquire(caller.ctx, caller.workspace_id, wait) as slot:
         caller.ctx.watches.distrust(caller.workspace_id)
         index = lifecycle.recover(slot, rehash=rehash, timed=False, refresh_reason="sync")
+    with best_effort("The conversations were not brought up to date."):
+        from turnkeep.agents.transcripts import keeper
+
+        keeper.catch_up(caller.ctx, slot.workspace)
+        pricing.price_again(caller.ctx, caller.quest_id)
     return get(caller, index) if index else None
 
 
@@ -106,13 +117,13 @@ def heartbeat(caller: Caller, index: int, text: str = "") -> Turn:
 
 
 @requires("write")
-def end(caller: Caller, index: int, ending: Ending) -> Turn:
+def end(caller: Caller, index: int, ending: Ending, report: Report = NO_REPORT) -> Turn:
     """End a turn from `begin`. Repeating this only finishes what a server died in the middle of."""
     with caller.ctx.db.read() as tx:
         workspace = workspaces.get(tx, turns.workspace_id(tx, caller.quest_id, index))
     caller.require_reach(workspace)
     with suppress(SlotLost), Slot.borrow(caller.ctx, workspace.id, index) as slot:
-        lifecycle.finish(OpenTurn(slot, index, ending))
+        _finish(OpenTurn(slot, index, ending), report)
     if (turn := get(caller, index)).outcome in (None, Outcome.ABANDONED):
         raise _lease_lost(turn)
     return turn
@@ -135,6 +146,13 @@ def get(caller: Caller, index: int) -> Turn:
 
 
 @requires("read")
+def get_settled(caller: Caller, index: int) -> Turn:
+    """Return a turn with the tokens that a hook may still be counting."""
+    pending_transcripts.wait(caller.ctx)
+    return get(caller, index)
+
+
+@requires("read")
 def log(
     caller: Caller,
     limit: int | None,
@@ -145,6 +163,7 @@ def log(
 ) -> list[Turn]:
     """List turns, newest first."""
     ctx, limit = caller.ctx, checked_limit(limit)
+    pending_transcripts.wait(ctx)
     if wanted != ANY_TURN:
         found = turn_log.turns_of(ctx, caller.workspace(), wanted, before, limit)
     elif all_workspaces:
@@ -172,6 +191,12 @@ def agent_output(caller: Caller, index: int) -> list[Piece]:
         texts = [event.data["text"] for event in run]
         pieces += [Piece(kind, text) for text in (["".join(texts)] if kind == "text" else texts)]
     return pieces
+
+
+def _finish(turn: OpenTurn, report: Report) -> None:
+    with best_effort(f"The conversation of turn {turn.index} was not kept."):
+        turn.reported.take(report)
+    lifecycle.finish(turn)
 
 
 def _lease_lost(turn: Turn) -> SlotLost:

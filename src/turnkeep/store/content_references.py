@@ -21,6 +21,7 @@ from turnkeep.store.schema import (
     turns,
     workspaces,
 )
+from turnkeep.store.stretches import KEEP_ALL, Cutoff
 
 _HELD = (entries.c.kind == "file", entries.c.content == "stored")
 _CITED = evidence.c.forgotten == sa.false()
@@ -46,6 +47,11 @@ def named() -> list[sa.Select[Any]]:
         sa.select(evidence.c.digest).where(_CITED),
         sa.select(stretches.c.digest).where(stretches.c.digest.is_not(None)),
     ]
+
+
+def file_digests(tx: Tx) -> list[bytes]:
+    """Return the digest of every stored version of a file."""
+    return list(tx.execute(sa.union(*named()[:2])).scalars())
 
 
 def missing(tx: Tx) -> set[bytes]:
@@ -99,11 +105,15 @@ def reconsider_forgotten(tx: Tx) -> None:
 
 
 def held_bytes(
-    tx: Tx, quest_id: str, kept_from: Mapping[int, int], paths: Collection[str], first_turn: int = 0
+    tx: Tx,
+    quest_id: str,
+    kept_from: Mapping[int, int],
+    paths: Collection[str],
+    cutoff: Cutoff = KEEP_ALL,
 ) -> int:
     """Return the disk space that a quest's content takes, or would take after `thin`.
 
-    `first_turn` is the oldest turn whose transcript is kept.
+    `cutoff` says which transcripts are kept.
     """
     mine = sa.select(workspaces.c.id).where(workspaces.c.quest_id == quest_id)
     thinned = sa.or_(sa.false(), *(_older(at, first, paths) for at, first in kept_from.items()))
@@ -111,7 +121,7 @@ def held_bytes(
     files = sa.union(
         versions.where(entries.c.workspace_id.in_(mine), ~thinned),
         cited.where(evidence.c.quest_id == quest_id),
-        said.where(stretches.c.quest_id == quest_id, ~stretch_rows.older(quest_id, first_turn)),
+        said.where(stretches.c.quest_id == quest_id, ~stretch_rows.older(quest_id, cutoff)),
     ).cte()
     parts = sa.union(
         sa.select(files), sa.select(chunks.c.digest).where(chunks.c.file.in_(sa.select(files)))

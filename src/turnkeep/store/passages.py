@@ -87,7 +87,11 @@ def matching(
     tx: Tx, quest_id: str | None, starts: Sequence[str], before: int, limit: int
 ) -> list[Passage]:
     """Return the passages that have the start of a word for each of `starts`, newest first."""
-    key, test = ("rowid", "passage_words MATCH ?") if is_sqlite(tx) else ("number", "words @@ CAST(? AS tsquery)")
+    key, test = (
+        ("rowid", "passage_words MATCH ?")
+        if is_sqlite(tx)
+        else ("number", "words @@ CAST(? AS tsquery)")
+    )
     sql = f"SELECT {key} FROM passage_words WHERE {test} AND {key} < ? ORDER BY {key} DESC LIMIT ?"
     asked = words.query(tx, starts, [_quest_word(quest_id)] if quest_id else ())
     numbers = [number for (number,) in fetch(tx, sql, [asked, before, limit])]

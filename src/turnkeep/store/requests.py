@@ -33,15 +33,21 @@ def add(
 
     A request that is known stays with its turn. Its figures grow if a later line has more output.
     """
-    changed = set()
+    changed: set[int] = set()
     for batch in batches(rows):
         keys = requests.c.key.in_([row["key"] for row in batch])
         query = sa.select(requests).where(requests.c.quest_id == quest_id, keys)
         known = {row.key: row for row in tx.execute(query)}
         new = [
-            {**row, "quest_id": quest_id, "turn_index": old.turn_index if old else row["turn_index"]}
+            {
+                **row,
+                "quest_id": quest_id,
+                "turn_index": old.turn_index if old else row["turn_index"],
+            }
             for row in batch
-            if not (old := known.get(row["key"])) or replace or (row["output_tokens"] or 0) > (old.output_tokens or 0)
+            if not (old := known.get(row["key"]))
+            or replace
+            or (row["output_tokens"] or 0) > (old.output_tokens or 0)
         ]
         if new:
             outdated = requests.c.key.in_([row["key"] for row in new])
@@ -78,7 +84,9 @@ def spending(
 
 def _sum_up(tx: Tx, quest_id: str, index: int) -> None:
     by_model = defaultdict(list)
-    query = sa.select(*requests.c[ModelUsage._fields]).filter_by(quest_id=quest_id, turn_index=index)
+    query = sa.select(*requests.c[ModelUsage._fields]).filter_by(
+        quest_id=quest_id, turn_index=index
+    )
     for row in map(ModelUsage._make, tx.execute(query)):
         by_model[row.model].append(row)
     sums = [usage.total(parts, model) for model, parts in by_model.items()]

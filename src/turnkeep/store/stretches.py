@@ -52,6 +52,16 @@ class TranscriptFile(NamedTuple):
     due: bool
 
 
+class Cutoff(NamedTuple):
+    """The oldest turn whose transcript `gc` keeps, and the time since which it keeps all."""
+
+    first_turn: int
+    since: datetime | None = None
+
+
+KEEP_ALL = Cutoff(0)
+
+
 def add(tx: Tx, quest_id: str, thread: Thread, rows: Sequence[dict[str, Any]]) -> None:
     if rows:
         tx.execute(sa.insert(stretches).values(quest_id=quest_id, **thread._asdict()), rows)
@@ -67,7 +77,9 @@ def of_thread(tx: Tx, quest_id: str, thread: Thread) -> list[Stretch]:
 
 def with_keys(tx: Tx, quest_id: str, keys: Sequence[str]) -> list[Stretch]:
     return [
-        each for batch in batches(keys) for each in _select(tx, quest_id, stretches.c.key.in_(batch))
+        each
+        for batch in batches(keys)
+        for each in _select(tx, quest_id, stretches.c.key.in_(batch))
     ]
 
 
@@ -104,22 +116,23 @@ def rewrite(tx: Tx, stretch: Stretch, digest: bytes, more_hashes: bytes) -> None
     passages.drop(tx, stretch.quest_id, [stretch.turn_index])
 
 
-def older(quest_id: str, first_kept: int) -> sa.ColumnElement[bool]:
-    """Build the condition for the stretches of turns before `first_kept`.
-
-    An imported turn has a late number, so it is older if it began before that turn did.
-    """
+def older(quest_id: str, cutoff: Cutoff) -> sa.ColumnElement[bool]:
+    """An imported turn has a late number, so it is older if it began before the first kept one."""
     first = turns.alias()
-    began = sa.select(first.c.started_at).filter_by(quest_id=quest_id, number=first_kept)
-    is_old_import = sa.and_(turns.c.kind == "imported", turns.c.started_at < began.scalar_subquery())
-    is_old = sa.or_(turns.c.number < first_kept, is_old_import)
+    began = sa.select(first.c.started_at).filter_by(quest_id=quest_id, number=cutoff.first_turn)
+    is_old_import = sa.and_(
+        turns.c.kind == "imported",
+        turns.c.started_at < began.scalar_subquery(),
+        turns.c.ended_at < cutoff.since if cutoff.since else sa.true(),
+    )
+    is_old = sa.or_(turns.c.number < cutoff.first_turn, is_old_import)
     old = sa.select(turns.c.number).where(turns.c.quest_id == quest_id, is_old)
     return sa.and_(stretches.c.quest_id == quest_id, stretches.c.turn_index.in_(old))
 
 
-def thin(tx: Tx, quest_id: str, first_kept: int) -> list[int]:
+def thin(tx: Tx, quest_id: str, cutoff: Cutoff) -> list[int]:
     """Drop the lines of older turns, and return those turns. Their tokens stay counted."""
-    query = sa.update(stretches).where(older(quest_id, first_kept), stretches.c.digest.is_not(None))
+    query = sa.update(stretches).where(older(quest_id, cutoff), stretches.c.digest.is_not(None))
     thinned = tx.execute(query.values(digest=None).returning(stretches.c.turn_index)).scalars()
     passages.drop(tx, quest_id, indexes := sorted(set(thinned)))
     return indexes
@@ -139,7 +152,9 @@ def save_file(tx: Tx, quest_id: str, file: TranscriptFile) -> None:
     own = transcript_files.c.quest_id == quest_id, *_is(transcript_files, file.thread)
     values = {"path": file.path, "bookmark": file.bookmark, "due": file.due}
     if not tx.execute(sa.update(transcript_files).where(*own), values).rowcount:
-        tx.execute(sa.insert(transcript_files), {"quest_id": quest_id, **file.thread._asdict(), **values})
+        tx.execute(
+            sa.insert(transcript_files), {"quest_id": quest_id, **file.thread._asdict(), **values}
+        )
 
 
 def _files(tx: Tx, quest_id: str, *where: sa.ColumnElement[bool]) -> list[TranscriptFile]:

@@ -178,7 +178,9 @@ def matching(
     if wanted.agent:
         query = query.where(turns.c.agent_name == wanted.agent)
     if wanted.session:
-        query = query.where(sa.func.substr(turns.c.session, 1, len(wanted.session)) == wanted.session)
+        query = query.where(
+            sa.func.substr(turns.c.session, 1, len(wanted.session)) == wanted.session
+        )
     if wanted.outcome:
         query = query.where(turns.c.outcome == wanted.outcome)
     if among is not None:

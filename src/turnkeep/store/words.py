@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from turnkeep.store.database import Tx, is_sqlite
 
@@ -21,6 +21,19 @@ def folded(text: str) -> str:
     if text.isascii():
         return text.lower()
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())).lower()
+
+
+def strings(value: object) -> Iterator[str]:
+    """Yield the texts in JSON data, in order."""
+    waiting = [value]
+    while waiting:
+        match waiting.pop():
+            case str(text):
+                yield text
+            case list(items):
+                waiting += items[::-1]
+            case dict(table):
+                waiting += list(table.values())[::-1]
 
 
 def query(tx: Tx, starts: Iterable[str], whole: Iterable[str] = ()) -> str:

@@ -10,7 +10,14 @@ from itertools import zip_longest
 
 from turnkeep.masking import MASK
 from turnkeep.model import Approval, Outcome, Turn, markdown_text, names, units
-from turnkeep.model.headlines import Section, capture_trouble, changes_phrase, git_phrase, overview, usage_phrase
+from turnkeep.model.headlines import (
+    Section,
+    capture_trouble,
+    changes_phrase,
+    git_phrase,
+    overview,
+    usage_phrase,
+)
 from turnkeep.model.quests import MAIN
 from turnkeep.store.records import Headline
 from turnkeep.summary.state import QuestState, WorkspaceState

@@ -1,4 +1,4 @@
-"""Telling whether a path that a tool call names is one whose content must stay out of the ledger."""
+"""Telling whether a path that a tool call names has content that must stay out of the ledger."""
 
 import os
 import re
@@ -28,7 +28,7 @@ class HiddenPaths:
         if not name or len(name) > 4096 or "\0" in name:
             return False
         name = re.sub(r"\A(?:file://|\$HOME\b|\$\{HOME\})", lambda m: "~" * ("$" in m[0]), name)
-        path = os.path.join(self._workspace.path, folder or "", os.path.expanduser(name))  # noqa: PTH111
+        path = os.path.join(self._workspace.path, folder or "", os.path.expanduser(name))
         real = path if self._workspace.sandbox else os.path.realpath(path)
         if not (reason := self._reason(os.path.normpath(path)) or self._reason(real)):
             return False

@@ -26,7 +26,9 @@ def list_price(request: Mapping[str, Any], at: datetime) -> float | None:
     # A gateway may put its own name before the model's, and Claude Code a context size after it.
     for name in dict.fromkeys((model, model.rpartition("/")[2].partition("[")[0])):
         try:
-            return float(genai_prices.calc_price(used, name, genai_request_timestamp=at).total_price)
+            return float(
+                genai_prices.calc_price(used, name, genai_request_timestamp=at).total_price
+            )
         except (LookupError, ValueError):
             continue
     return None

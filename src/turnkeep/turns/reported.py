@@ -44,6 +44,9 @@ class Report:
         return cls(tuple(map(checked_line, transcript or ())), request)
 
 
+NO_REPORT = Report()
+
+
 class Reported:
     """Messages wait in memory until a checkpoint or the turn's end. Tokens are written at once."""
 
@@ -68,7 +71,9 @@ class Reported:
     def take(self, report: Report) -> None:
         """Write a whole report. Repeating this adds nothing."""
         if report.lines or report.request:
-            so_far = self._slot.ctx.db.query(stretches.of_turn, self._slot.workspace.quest_id, self._index)
+            so_far = self._slot.ctx.db.query(
+                stretches.of_turn, self._slot.workspace.quest_id, self._index
+            )
             self._write(report.lines, report.request, stretches.line_hashes(so_far))
 
     def flush(self) -> None:
@@ -81,7 +86,9 @@ class Reported:
         with self._lock:
             self._waiting, self._size = [], 0
 
-    def _write(self, lines: Iterable[bytes], request: Request | None, known: Counter[bytes]) -> None:
+    def _write(
+        self, lines: Iterable[bytes], request: Request | None, known: Counter[bytes]
+    ) -> None:
         from turnkeep.turns.transcript_writer import writing
 
         with writing(self._slot.ctx, self._slot.workspace, THREAD, {}) as writer:
@@ -103,7 +110,11 @@ def checked_line(entry: Mapping[str, Any]) -> bytes:
         if not isinstance(line.get(key, ""), str):
             raise InvalidInput(f"A message's {key} must be text, not {type(line[key]).__name__}.")
     if "at" in line:
-        at = line["at"] if isinstance(line["at"], datetime) else transcript_lines.moment(str(line["at"]))
+        at = (
+            line["at"]
+            if isinstance(line["at"], datetime)
+            else transcript_lines.moment(str(line["at"]))
+        )
         if not at:
             raise InvalidInput(f"A message's time must be in RFC 3339, not {line['at']!r}.")
         line["at"] = at.astimezone(UTC).isoformat()

@@ -20,7 +20,15 @@ _PATH_KEY = re.compile(r"(?i)(?:path|file|filename|dir|directory|glob|uri)s?\Z")
 _COMMAND_KEYS = ("command", "cmd", "script", "code")
 # These say what a call was, and hold none of what it read.
 _LABELS = {*_IDS, *_COMMAND_KEYS, "type", "name", "tool", "toolName", "role", "status", "at"}
-_LABELS |= {"timestamp", "sessionID", "messageID", "turn_id", "thread_id", "model", "parentToolCallId"}
+_LABELS |= {
+    "timestamp",
+    "sessionID",
+    "messageID",
+    "turn_id",
+    "thread_id",
+    "model",
+    "parentToolCallId",
+}
 # Claude Code writes each result a second time, under this key at the top of the line.
 _SECOND_COPY = "toolUseResult"
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")

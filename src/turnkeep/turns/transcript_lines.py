@@ -1,4 +1,4 @@
-"""Reading a transcript's JSON lines, whatever shape they are in. Hooks import this, so it is light."""
+"""Reading a transcript's JSON lines, whatever their shape. Hooks import this, so it is light."""
 
 import json
 from datetime import UTC, datetime

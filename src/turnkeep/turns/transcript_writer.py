@@ -31,7 +31,9 @@ def writing(
     ctx: Context, workspace: Workspace, thread: Thread, withheld: dict[str, str]
 ) -> Iterator["TranscriptWriter"]:
     with ctx.objects.writer() as objects:
-        scrubber = Scrubber(HiddenPaths(ctx, workspace), redact=ctx.settings.redact, withheld=withheld)
+        scrubber = Scrubber(
+            HiddenPaths(ctx, workspace), redact=ctx.settings.redact, withheld=withheld
+        )
         yield TranscriptWriter(ctx, workspace.quest_id, thread, objects, scrubber)
 
 
@@ -48,7 +50,12 @@ class TranscriptWriter:
         self._requests: dict[bytes, dict[str, Any]] = {}
 
     def add_lines(
-        self, index: int, key: str, at: datetime | None, lines: Iterable[bytes], known: Counter[bytes]
+        self,
+        index: int,
+        key: str,
+        at: datetime | None,
+        lines: Iterable[bytes],
+        known: Counter[bytes],
     ) -> None:
         """Store lines for a turn, except those whose hashes are `known`, which are used up."""
         place = {"turn_index": index, "key": key, "at": at}
@@ -103,13 +110,17 @@ class TranscriptWriter:
         return {row["turn_index"] for row in self._stretches}
 
     def _add_stretch(self, place: dict[str, Any], text: bytearray, hashes: bytearray) -> None:
-        digest = self._objects.add(BytesIO(text).read)[0] if self._ctx.settings.transcripts else None
+        digest = (
+            self._objects.add(BytesIO(text).read)[0] if self._ctx.settings.transcripts else None
+        )
         self._stretches.append({**place, "digest": digest, "line_hashes": bytes(hashes)})
 
 
 def line_hash(raw: bytes, line: Line) -> bytes:
     """Hash what a line says, so that it is known again after an agent has rewritten its file."""
     try:
-        return sha256(json.dumps(line, sort_keys=True).encode() if line else raw).digest()[:HASH_BYTES]
+        return sha256(json.dumps(line, sort_keys=True).encode() if line else raw).digest()[
+            :HASH_BYTES
+        ]
     except RecursionError:
         return line_hash(raw, {})

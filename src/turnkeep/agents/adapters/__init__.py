@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from turnkeep.agents.hook_command import HookCommand
     from turnkeep.agents.installed_hooks import InstalledHooks
     from turnkeep.agents.settings_editor import SettingsEditor
+    from turnkeep.agents.transcripts import TranscriptFormat
+    from turnkeep.turns.transcript_lines import Request
 
 Table = dict[str, Any]
 # Whom hooks are installed for: me in one project, the project's team, or me in every project.
@@ -71,6 +73,8 @@ class HookEvent(NamedTuple):
     subagent: str | None = None
     # At a turn's or a subagent's end: the ids of the subagents that are still at work.
     background: tuple[str, ...] = ()
+    # At a turn's end: its tokens, if the agent reports them here and not in its transcript.
+    request: "Request | None" = None
 
     @property
     def conversation(self) -> str:
@@ -151,6 +155,7 @@ class Adapter(Protocol):
     acp_command: tuple[str, ...]
     # The ACP sign-in method to use if the agent asks for one.
     acp_auth: str | None = None
+    transcripts: "TranscriptFormat"
 
     def variables(self) -> tuple[str, ...]:
         """Return patterns for the environment variables that the agent gets over ACP."""

@@ -2,25 +2,134 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from turnkeep.agents import adapters
+from turnkeep.agents import adapters, transcripts
 from turnkeep.agents.adapters import Adapter, HookEvent, Level, Obstacle, Table
+from turnkeep.agents.transcripts import Conversation, Start, State, TranscriptFormat
+from turnkeep.turns.transcript_lines import (
+    Line,
+    Message,
+    Request,
+    decoded,
+    field,
+    text_of,
+    tokens,
+)
 
 if TYPE_CHECKING:
     from turnkeep.agents.installed_hooks import InstalledHooks
     from turnkeep.agents.settings_editor import SettingsEditor
+    from turnkeep.agents.transcripts.sources import Source
 
 _HOOKS_FILES: Mapping[Level, str] = {
     "personal": ".codex/hooks.json",
     "shared": ".codex/hooks.json",
     "user": "hooks.json",
 }
+_ROLES: Mapping[str, Literal["user", "assistant"]] = {
+    "UserMessage": "user",
+    "user_message": "user",
+    "AgentMessage": "assistant",
+    "agent_message": "assistant",
+}
+_COUNTS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
+
+
+class CodexTranscripts(TranscriptFormat):
+    resume_command = ("codex", "resume", "{}")
+
+    def store(self) -> Path:
+        return ADAPTER.user_folder() / "sessions"
+
+    def open(self, path: Path, id: str) -> "Source":
+        from turnkeep.agents.transcripts.sources import FileSource
+
+        return FileSource(self._archive() if path.parent == self._archive() else self.store(), path)
+
+    def find(self, session: str) -> Path | None:
+        return max(self._files(f"rollout-*-{session}*.jsonl*"), key=lambda p: p.name, default=None)
+
+    def conversations(self, folders: Sequence[str]) -> Iterator[Conversation]:
+        for path in self._files("rollout-*.jsonl*"):
+            head = self._head(path)
+            if (session := field(str, head, "id")) and not _parent(head):
+                yield Conversation(session, path, field(str, head, "cwd"))
+
+    def subagents(self, path: Path, session: str, since: float) -> Iterator[tuple[str, Path]]:
+        family = {session}
+        # A name starts with the time, so a subagent comes after the one that started it.
+        for file in sorted(self._files("rollout-*.jsonl*", since), key=lambda each: each.name):
+            head = self._head(file) if file != path and file.name[:27] >= path.name[:27] else {}
+            is_ours = _parent(head) in family or (
+                _parent(head) and head.get("session_id") == session
+            )
+            if is_ours and (id := field(str, head, "id")):
+                family.add(id)
+                yield id, file
+
+    def start(self, line: Line, state: State) -> Start | None:
+        kind, turn = field(str, line, "payload", "type"), field(str, line, "payload", "turn_id")
+        if kind == "task_started":
+            state["has_tasks"] = True
+            return Start(turn, turn)
+        return Start(None) if kind == "user_message" and not state.get("has_tasks") else None
+
+    def messages(self, line: Line) -> Iterator[Message]:
+        payload = field(dict, line, "payload") or {}
+        item = field(dict, payload, "item") or payload
+        kind, call = field(str, item, "type") or "", field(str, item, "call_id")
+        if line.get("type") == "event_msg" and kind in _ROLES:
+            yield Message(_ROLES[kind], text_of(item.get("message") or item.get("content")))
+        elif line.get("type") == "response_item" and kind.endswith("_output"):
+            yield Message("tool", text_of(item.get("output")), id=call)
+        elif line.get("type") == "response_item" and kind.endswith("_call"):
+            given = decoded(item.get("arguments") or item.get("input") or item.get("action"))
+            yield Message("tool", "", field(str, item, "name") or kind, given, call)
+
+    def requests(self, lines: Iterable[Line], state: State) -> Iterable[Request]:
+        """Older versions have only a running total, which repeats and leaves out compaction."""
+        recorded, grown = [], []
+        for line in lines:
+            payload = field(dict, line, "payload") or {}
+            if line.get("type") == "turn_context":
+                state["model"] = field(str, payload, "model")
+            model = field(str, payload, "model") or state.get("model")
+            if line.get("type") == "token_usage_record":
+                counts = [tokens(payload, "usage", name) for name in _COUNTS]
+                recorded.append(Request(str(payload.get("response_id") or line), model, *counts))
+            elif total := field(dict, payload, "info", "total_token_usage"):
+                now, before = [tokens(total, name) for name in _COUNTS], state.get("total", [0] * 4)
+                growth = [new - old for new, old in zip(now, before, strict=True)]
+                if any(growth):  # A total that has fallen was started anew.
+                    key = f"{state['session']} {now}"
+                    grown.append(Request(key, model, *(now if min(growth) < 0 else growth)))
+                state["total"] = now
+        state["has_records"] = bool(recorded or state.get("has_records"))
+        return [
+            each.without_cached_input() for each in (recorded if state["has_records"] else grown)
+        ]
+
+    def _archive(self) -> Path:
+        return ADAPTER.user_folder() / "archived_sessions"
+
+    def _files(self, name: str, since: float = 0) -> Iterator[Path]:
+        yield from transcripts.files(self.store(), f"*/*/*/{name}", since)
+        yield from transcripts.files(self._archive(), name, since)
+
+    def _head(self, path: Path) -> Line:
+        return field(dict, next(self.first_lines(path), {}), "payload") or {}
+
+
+def _parent(head: Line) -> str | None:
+    spawned = field(str, head, "source", "subagent", "thread_spawn", "parent_thread_id")
+    return field(str, head, "parent_thread_id") or spawned
 
 
 class Codex(Adapter):
+    transcripts = CodexTranscripts()
     events = adapters.COMMON_EVENTS | {"Interrupt": "finish"}
     # Codex kills these hooks after 3 seconds, and warns if they ask for longer.
     urgent_events = ("Interrupt", "SessionEnd")

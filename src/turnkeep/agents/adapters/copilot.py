@@ -1,12 +1,21 @@
 """GitHub Copilot CLI. It runs a project's hooks for Claude Code as well as its own."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from turnkeep import invocation
-from turnkeep.agents import adapters
+from turnkeep.agents import adapters, transcripts
 from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Obstacle, Table
+from turnkeep.agents.transcripts import Conversation, Start, State, TranscriptFormat
+from turnkeep.turns.transcript_lines import (
+    Line,
+    Message,
+    Request,
+    field,
+    text_of,
+    tokens,
+)
 
 if TYPE_CHECKING:
     from turnkeep.agents.hook_command import HookCommand
@@ -31,9 +40,66 @@ _HOOKS_FILES: Mapping[Level, str] = {
     "user": "hooks/turnkeep.json",
 }
 _SETTINGS = (".github/copilot/settings.local.json", ".github/copilot/settings.json")
+_COUNTS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
+
+
+class CopilotTranscripts(TranscriptFormat):
+    """A subagent's events are in its parent's file."""
+
+    resume_command = ("copilot", "--resume={}")
+    rewind_command = "/rewind"
+
+    def store(self) -> Path:
+        return ADAPTER.user_folder() / "session-state"
+
+    def find(self, session: str) -> Path | None:
+        return next(transcripts.files(self.store(), f"{session}/events.jsonl"), None)
+
+    def conversations(self, folders: Sequence[str]) -> Iterator[Conversation]:
+        for path in transcripts.files(self.store(), "*/events.jsonl"):
+            head = next(self.first_lines(path), {})
+            yield Conversation(path.parent.name, path, field(str, head, "data", "context", "cwd"))
+
+    def start(self, line: Line, state: State) -> Start | None:
+        is_prompt = line.get("type") == "user.message" and not line.get("agentId")
+        return Start(field(str, line, "id")) if is_prompt else None
+
+    def messages(self, line: Line) -> Iterator[Message]:
+        data, subagent = field(dict, line, "data") or {}, field(str, line, "agentId")
+        call = field(str, data, "toolCallId")
+        match line.get("type"):
+            case "user.message":
+                yield Message("user", text_of(data.get("content")), subagent=subagent)
+            case "assistant.message":
+                yield Message("assistant", text_of(data.get("content")), subagent=subagent)
+            case "tool.execution_start":
+                name = field(str, data, "toolName")
+                yield Message("tool", "", name, data.get("arguments"), call, subagent)
+            case "tool.execution_complete":
+                result = field(str, data, "result", "content") or field(
+                    str, data, "error", "message"
+                )
+                yield Message("tool", result or "", id=call, subagent=subagent)
+
+    def requests(self, lines: Iterable[Line], state: State) -> Iterable[Request]:
+        """Older versions write only the output tokens of a request."""
+        recorded, outputs = [], []
+        for line in lines:
+            key, data = str(line.get("id")), line.get("data")
+            if line.get("type") == "session.usage_record" and (usage := field(dict, data, "usage")):
+                counts = (tokens(usage, name) for name in _COUNTS)
+                request = Request(key, field(str, usage, "model"), *counts)
+                recorded.append(request.without_cached_input())
+            elif line.get("type") == "assistant.message" and (
+                count := tokens(data, "outputTokens")
+            ):
+                outputs.append(Request(key, field(str, data, "model"), output_tokens=count))
+        state["has_records"] = bool(recorded or state.get("has_records"))
+        return recorded if state["has_records"] else outputs
 
 
 class CopilotCli(Adapter):
+    transcripts = CopilotTranscripts()
     events = _EVENTS
     programs = ("copilot",)
     hooks_files = _HOOKS_FILES

@@ -1,17 +1,32 @@
 """Gemini CLI."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from turnkeep.agents import adapters
+from turnkeep.agents import adapters, transcripts
 from turnkeep.agents.adapters import Adapter, EventKind, HookEvent, Level, Obstacle
+from turnkeep.agents.transcripts import Conversation, Start, State, TranscriptFormat
+from turnkeep.turns.transcript_lines import (
+    Line,
+    Message,
+    Request,
+    encode,
+    field,
+    parse,
+    tables,
+    text_of,
+    tokens,
+)
 
 if TYPE_CHECKING:
     from turnkeep.agents.hook_command import HookCommand
     from turnkeep.agents.installed_hooks import InstalledHooks
     from turnkeep.agents.settings_editor import SettingsEditor
+    from turnkeep.agents.transcripts.sources import Source
 
 _EVENTS: dict[str, EventKind] = {
     "SessionStart": "session_start",
@@ -31,7 +46,97 @@ _HOOKS_FILES: Mapping[Level, str] = {
 _HOOK_CONTEXT = r"(?s)\A(?:\s*<hook_context>.*?</hook_context>)+\s*"
 
 
+class GeminiTranscripts(TranscriptFormat):
+    """A message is written again whenever it changes, and its last copy counts."""
+
+    resume_command = ("gemini", "--resume", "{}")
+    rewind_command = "/rewind"
+
+    def store(self) -> Path:
+        return ADAPTER.user_folder() / "tmp"
+
+    def open(self, path: Path, id: str) -> "Source":
+        from turnkeep.agents.transcripts import sources
+
+        if not (path.suffix == ".json" and path.parent.name == "chats"):
+            return sources.FileSource(self.store(), path)
+        with sources.open_own_file(
+            self.store(), path
+        ) as stream:  # Older versions wrote one document.
+            whole = parse(stream.read())
+        head = {key: value for key, value in whole.items() if key != "messages"}
+        lines = [encode(each) for each in (head, *tables(whole, "messages")) if each]
+        return sources.ListSource(lambda start: lines[start:])
+
+    def find(self, session: str) -> Path | None:
+        named = transcripts.files(self.store(), f"*/chats/session-*-{session[:8]}.json*")
+        return next((path for path in list(named)[::-1] if self._session(path) == session), None)
+
+    def conversations(self, folders: Sequence[str]) -> Iterator[Conversation]:
+        from hashlib import sha256
+
+        # Older versions named a project's folder by a hash of its path.
+        projects = {sha256(os.fsencode(each)).hexdigest(): each for each in folders}
+        with suppress(OSError):
+            listed = parse((ADAPTER.user_folder() / "projects.json").read_bytes())
+            projects |= {
+                str(name): at for at, name in (field(dict, listed, "projects") or {}).items()
+            }
+        for path in transcripts.files(self.store(), "*/chats/session-*.json*"):
+            folder = projects.get(path.parent.parent.name)
+            if folder and folder.startswith(tuple(folders)) and (session := self._session(path)):
+                yield Conversation(session, path, folder)
+
+    def subagents(self, path: Path, session: str, since: float) -> Iterator[tuple[str, Path]]:
+        if transcripts.is_plain_name(session):
+            found = transcripts.files(path.parent / session, "*.jsonl", since)
+            yield from ((file.stem, file) for file in found)
+
+    def start(self, line: Line, state: State) -> Start | None:
+        is_prompt = line.get("type") == "user" and any(each.text for each in self.messages(line))
+        return Start(field(str, line, "id")) if is_prompt else None
+
+    def messages(self, line: Line) -> Iterator[Message]:
+        kind, id = line.get("type"), field(str, line, "id")
+        parts = [part for part in tables(line, "content") if not part.get("thought")]
+        text = text_of(parts or field(str, line, "content"))
+        if kind == "gemini":
+            yield Message("assistant", text, id=id)
+        elif (
+            kind == "user"
+            and "<session_context>" not in text
+            and not any("functionResponse" in part for part in parts)
+        ):
+            yield Message("user", re.sub(_HOOK_CONTEXT, "", text), id=id)
+        for holder in (line, line.get("$patch"), *tables(line, "$patch", "updates")):
+            for call in tables(holder, "toolCalls"):
+                answers = (
+                    field(dict, each, "functionResponse", "response")
+                    for each in tables(call, "result")
+                )
+                result = text_of(
+                    [each.get("output") or each.get("error") for each in answers if each]
+                )
+                name, id = field(str, call, "name"), field(str, call, "id")
+                yield Message(
+                    "tool", result or text_of(call.get("result")), name, call.get("args"), id
+                )
+
+    def requests(self, lines: Iterable[Line], state: State) -> Iterator[Request]:
+        for line in lines:
+            state["model"] = field(str, line, "model") or state.get("model")
+            if counts := field(dict, line, "tokens"):
+                cached = tokens(counts, "cached")
+                fresh = max(tokens(counts, "input") - cached, 0) + tokens(counts, "tool")
+                output = tokens(counts, "output") + tokens(counts, "thoughts")
+                yield Request(str(line.get("id")), state["model"], fresh, cached, 0, output)
+
+    def _session(self, path: Path) -> str | None:
+        return field(str, next(self.first_lines(path), {}), "sessionId")
+
+
 class GeminiCli(Adapter):
+    transcripts = GeminiTranscripts()
     events = _EVENTS
     shows_messages = True
     programs = ("gemini",)

@@ -5,6 +5,7 @@ Every hook call imports this module, so it must stay quick to import.
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -55,8 +56,8 @@ class TranscriptFormat(Protocol):
     def conversations(self, folders: Sequence[str]) -> Iterable[Conversation]:
         """List at least the conversations that were held in or under these folders."""
 
-    def subagents(self, path: Path, session: str) -> Iterable[tuple[str, Path]]:
-        """List the id and the file of each of a conversation's subagents."""
+    def subagents(self, path: Path, session: str, since: float) -> Iterable[tuple[str, Path]]:
+        """List the id and the file of each subagent that has written since this Unix time."""
         return ()
 
     def open(self, path: Path, id: str) -> "Source":
@@ -78,19 +79,18 @@ class TranscriptFormat(Protocol):
     def time(self, line: Line) -> datetime | None:
         return transcript_lines.moment(line.get("timestamp"))
 
-    def first_lines(self, path: Path, count: int) -> list[Line]:
-        """Return the start of a file, or nothing if it can't be read."""
-        from contextlib import closing
-
-        try:
-            with closing(self.open(path, "")) as source:
-                return [transcript_lines.parse(raw) for _, raw in islice(source.lines(0), count)]
-        except OSError:
-            return []
+    def first_lines(self, path: Path, id: str = "") -> Iterator[Line]:
+        """Yield the start of a transcript, or nothing if it can't be read."""
+        with suppress(OSError), closing(self.open(path, id)) as source:
+            yield from (transcript_lines.parse(raw) for _, raw in islice(source.lines(0), 200))
 
 
-def files(folder: Path, pattern: str) -> Iterator[Path]:
-    return iter(sorted(folder.glob(pattern)))
+def files(folder: Path, pattern: str, since: float = 0) -> Iterator[Path]:
+    """Yield the files that match, and that were written since a Unix time."""
+    for path in sorted(folder.glob(pattern)):
+        with suppress(OSError):
+            if not since or path.stat().st_mtime >= since:
+                yield path
 
 
 def is_plain_name(session: str) -> bool:

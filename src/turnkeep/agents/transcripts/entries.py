@@ -27,7 +27,11 @@ def stored(ctx: Context, kept: Iterable[Stretch]) -> list[TranscriptEntry]:
     found = [entry for thread, entries in every.items() if not thread.subagent for entry in entries]
     for entries in (entries for thread, entries in every.items() if thread.subagent and entries):
         began = entries[0].at
-        later = (n for n, each in enumerate(found) if began and each.at and each.at > began and not each.subagent)
+        later = (
+            n
+            for n, each in enumerate(found)
+            if began and each.at and each.at > began and not each.subagent
+        )
         place = next(later, len(found))
         found[place:place] = entries
     return found
@@ -48,16 +52,22 @@ def from_feed(ctx: Context, quest_id: str, turn: Turn) -> list[TranscriptEntry]:
             found.append(TranscriptEntry("assistant", turn.message, turn.ended_at))
         # An earlier release may have stored these unmasked.
         return [
-            replace(each, text=redaction.text(tx, each.text), name=each.name and redaction.text(tx, each.name))
+            replace(
+                each,
+                text=redaction.text(tx, each.text),
+                name=each.name and redaction.text(tx, each.name),
+            )
             for each in found
         ]
 
 
 def of_turn(ctx: Context, quest_id: str, turn: Turn) -> list[TranscriptEntry]:
-    if kept := ctx.db.query(stretches.of_turn, quest_id, turn.index):
-        if (found := stored(ctx, kept)) or not all(each.digest for each in kept):
-            return found
-    return from_feed(ctx, quest_id, turn) if ctx.settings.transcripts and turn.kind == "agent" else []
+    kept = ctx.db.query(stretches.of_turn, quest_id, turn.index)
+    if (found := stored(ctx, kept)) or not all(each.digest for each in kept):
+        return found
+    return (
+        from_feed(ctx, quest_id, turn) if ctx.settings.transcripts and turn.kind == "agent" else []
+    )
 
 
 def _lines(ctx: Context, kept: Iterable[Stretch]) -> Iterator[Line]:
@@ -75,14 +85,23 @@ def _entries(thread: Thread, lines: Iterable[Line]) -> list[TranscriptEntry]:
     for line in lines:
         for role, text, name, given, id, subagent in messages(line):
             key = (role, id) if id else len(found)
-            old = found.get(key) or TranscriptEntry(role, "", time(line), subagent=subagent or thread.subagent or None)
-            found[key] = replace(old, text=text or old.text, name=name or old.name, input=old.input if given is None else given)
+            old = found.get(key) or TranscriptEntry(
+                role, "", time(line), subagent=subagent or thread.subagent or None
+            )
+            found[key] = replace(
+                old,
+                text=text or old.text,
+                name=name or old.name,
+                input=old.input if given is None else given,
+            )
     return [each for each in found.values() if each.text or each.role == "tool"]
 
 
 def _reported_messages(line: Line) -> Iterator[Message]:
     text, name, subagent = (field(str, line, key) for key in ("text", "name", "subagent"))
-    yield Message(line.get("role", "assistant"), text or "", name, line.get("input"), None, subagent)
+    yield Message(
+        line.get("role", "assistant"), text or "", name, line.get("input"), None, subagent
+    )
 
 
 def _reported_time(line: Line) -> datetime | None:

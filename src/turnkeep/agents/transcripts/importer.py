@@ -1,4 +1,4 @@
-"""Bringing in the conversations that an agent held in a quest's folders before they were recorded."""
+"""Bringing in the conversations that an agent held in a quest's folders, unrecorded."""
 
 import os
 from contextlib import suppress
@@ -54,7 +54,7 @@ def _workspace(ctx: Context, conversation: Conversation) -> Workspace | None:
 
 
 def _age(form: TranscriptFormat, conversation: Conversation) -> tuple[datetime, float]:
-    times = filter(None, map(form.time, form.first_lines(conversation.path, 20)))
+    times = filter(None, map(form.time, form.first_lines(conversation.path, conversation.session)))
     modified = 0.0
     with suppress(OSError):
         modified = conversation.path.stat().st_mtime

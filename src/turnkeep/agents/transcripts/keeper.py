@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from turnkeep import locks
@@ -11,17 +11,17 @@ from turnkeep.agents import adapters, hook_state, transcripts
 from turnkeep.agents.transcripts import reading
 from turnkeep.agents.transcripts.reading import Occasion, Progress
 from turnkeep.context import Context
-from turnkeep.errors import LedgerBusy
 from turnkeep.model.quests import Workspace
 from turnkeep.store import stretches, turns, unit_of_work
 from turnkeep.store.stretches import Thread, TranscriptFile
+from turnkeep.turns.transcript_lines import Request
+from turnkeep.turns.transcript_writer import writing
 
 log = logging.getLogger("turnkeep")
 
 _RECENT_TURNS = 20
 # Some agents write their last message only after their hook has been called.
 _LATE_SECONDS = (0.05, 0.15, 0.3, 0.5, 1)
-_READERS_WAIT_SECONDS = 5
 _LOCK_SECONDS = 600
 
 
@@ -42,7 +42,9 @@ def keep(
     with _lock(ctx, thread):
         with ctx.db.read() as tx:
             files = stretches.files(tx, quest_id, thread)
-            recent = turns.of_session(tx, quest_id, *thread[:2], None if is_import else _RECENT_TURNS)
+            recent = turns.of_session(
+                tx, quest_id, *thread[:2], None if is_import else _RECENT_TURNS
+            )
             if replied and all(turn.index != replied for turn in recent):
                 recent.insert(0, turns.get(tx, quest_id, replied))
         main = files.get(thread) or TranscriptFile(thread, None, None, False)
@@ -52,26 +54,52 @@ def keep(
             return None
         if not (progress := _read(ctx, occasion, main, path)):
             return None
-        for id, own in adapters.get(thread.agent).transcripts.subagents(path, thread.session):
+        active = [turn for n, turn in enumerate(recent) if n < 2 or not turn.outcome]
+        since = 0 if is_import or not active else active[-1].started_at.timestamp() - 60
+        for id, own in adapters.get(thread.agent).transcripts.subagents(
+            path, thread.session, since
+        ):
             sub = thread._replace(subagent=id)
-            if more := _read(ctx, occasion, files.get(sub) or TranscriptFile(sub, None, None, False), own):
+            if more := _read(
+                ctx, occasion, files.get(sub) or TranscriptFile(sub, None, None, False), own
+            ):
                 progress.turns.update(more.turns)
         return progress
 
 
 def await_reply(
-    ctx: Context, workspace: Workspace, thread: Thread, index: int, so_far: Progress, reply: str | None
-) -> set[int]:
-    """Keep on reading for a moment, until the turn's last message is there. Return turns that grew."""
-    grown: set[int] = set()
+    ctx: Context,
+    workspace: Workspace,
+    thread: Thread,
+    index: int,
+    so_far: Progress,
+    reply: str | None,
+) -> None:
+    """Go on reading for a moment, until the turn's last message is there."""
     last = so_far.reply
     for seconds in _LATE_SECONDS:
         if last and (not reply or _same_ending(last, reply)):
-            break
+            return
         time.sleep(seconds)
-        if more := keep(ctx, workspace, thread, replied=index):
-            grown, last = grown | more.turns, more.reply or last
-    return grown
+        if not (more := keep(ctx, workspace, thread, replied=index)):
+            return
+        so_far.turns.update(more.turns)
+        last = more.reply or last
+
+
+def name_session(ctx: Context, quest_id: str, index: int, thread: Thread) -> None:
+    """Note which conversation is at work in a turn that turnkeep holds."""
+    with ctx.db.write(synced=False) as tx:
+        if not turns.get(tx, quest_id, index).session:
+            turns.update(tx, quest_id, index, agent_name=thread.agent, session=thread.session)
+
+
+def count(ctx: Context, workspace: Workspace, thread: Thread, index: int, request: Request) -> None:
+    """Count tokens that a hook reported."""
+    with writing(ctx, workspace, thread, {}) as writer:
+        writer.add_requests(index, datetime.now(UTC), [request])
+        with writer.committing():
+            pass
 
 
 def catch_up(ctx: Context, workspace: Workspace) -> None:
@@ -92,31 +120,6 @@ def locate(file: TranscriptFile, named: str | None = None) -> Path | None:
     return form.find(session) if transcripts.is_plain_name(session) else None
 
 
-def announcing(ctx: Context) -> AbstractContextManager[None]:
-    """Hold this from before a hook answers until its conversation is kept, so that readers wait."""
-    return _on_keepers(ctx, shared=True)
-
-
-def wait_for_keepers(ctx: Context) -> None:
-    """Give the hooks that have just answered a moment to store their conversations."""
-    with _on_keepers(ctx, shared=False):
-        pass
-
-
-@contextmanager
-def _on_keepers(ctx: Context, *, shared: bool) -> Iterator[None]:
-    lock = locks.folder_lock(ctx.settings.home / "locks", _READERS_WAIT_SECONDS, shared=shared)
-    try:
-        lock.__enter__()
-    except (LedgerBusy, OSError):
-        yield
-        return
-    try:
-        yield
-    finally:
-        lock.__exit__(None, None, None)
-
-
 def _lock(ctx: Context, thread: Thread) -> AbstractContextManager[None]:
     hook_state.make_folder(ctx.settings.home)
     file = hook_state.file_of(ctx.settings.home, f"{thread.agent}:{thread.session}", "transcript")
@@ -134,11 +137,15 @@ def _read(ctx: Context, occasion: Occasion, file: TranscriptFile, path: Path) ->
         if index := occasion.replied:
             with ctx.db.write() as tx:
                 turns.warn(tx, occasion.workspace.quest_id, index, [warning])
-                unit_of_work.mark_changed(tx, occasion.workspace.quest_id, f"turn {index} ended", index)
+                unit_of_work.mark_changed(
+                    tx, occasion.workspace.quest_id, f"turn {index} ended", index
+                )
         return None
 
 
-def _note_missing(ctx: Context, occasion: Occasion, file: TranscriptFile, named: str | None) -> None:
+def _note_missing(
+    ctx: Context, occasion: Occasion, file: TranscriptFile, named: str | None
+) -> None:
     """An agent may make its file only after the first prompt's hook, or be told to keep none."""
     is_due = bool(named or file.path) and any(not turn.outcome for turn in occasion.turns)
     if is_due != file.due:

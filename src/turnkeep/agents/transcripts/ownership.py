@@ -48,13 +48,15 @@ def assign(segments: Sequence[Segment], recorded: Recorded) -> list[int | None]:
     may_await = any(turn.index not in recorded.replied for turn in unmatched)
     for number in free:
         previous = by_index.get(owners[number - 1] or 0) if number else None
-        if previous and not (owners[number] or may_await or _is_after(previous, segments[number].at)):
+        if previous and not (
+            owners[number] or may_await or _is_after(previous, segments[number].at)
+        ):
             owners[number] = previous.index
 
-    if segments and segments[0].key == OPENING and not owners[0] and newest:
-        # With no prompt after it, the opening may yet be followed by the open turn's own.
-        if len(segments) > 1 or newest.index in recorded.replied:
-            owners[0] = next(filter(None, owners), newest.index)
+    # With no prompt after it, the opening may yet be followed by the open turn's own.
+    has_opening = segments and segments[0].key == OPENING and not owners[0]
+    if has_opening and newest and (segments[1:] or newest.index in recorded.replied):
+        owners[0] = next(filter(None, owners), newest.index)
     return owners
 
 
@@ -98,7 +100,7 @@ def _comparable(prompt: str | None) -> str:
 
 
 def _may_be_in(turn: Turn, at: datetime | None, recorded: Recorded) -> bool:
-    """An open turn's prompt may not be written yet, so an older one with its text proves nothing."""
+    """An open turn's prompt may not be written yet, so an older, equal one proves nothing."""
     if turn.index in recorded.replied:
         return not _is_after(turn, at)
     return bool(at and at >= turn.started_at - _EARLY)

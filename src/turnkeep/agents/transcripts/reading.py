@@ -60,7 +60,10 @@ def read_new(ctx: Context, occasion: Occasion, file: TranscriptFile, path: Path)
             _write(ctx, writer, occasion, source, thread, found, owners, known)
             if found:
                 mark = _bookmark(thread, found[-1], owners[-1], state)
-                mark |= {"check": source.check(mark["position"]), "withheld": writer.scrubber.withheld}
+                mark |= {
+                    "check": source.check(mark["position"]),
+                    "withheld": writer.scrubber.withheld,
+                }
             with writer.committing() as tx:
                 saved = TranscriptFile(thread, str(path), mark or None, is_due)
                 stretches.save_file(tx, occasion.workspace.quest_id, saved)
@@ -89,7 +92,8 @@ def _owners(
         foreign |= set() if continued else {found[0].key}
     if thread.subagent:
         return [
-            own.get(each.key) or (None if each.key in foreign else _parent_turn(ctx, occasion, thread, each))
+            own.get(each.key)
+            or (None if each.key in foreign else _parent_turn(ctx, occasion, thread, each))
             for each in found
         ]
     recorded = [turn for turn in occasion.turns if turn.kind != "imported"]
@@ -128,13 +132,22 @@ def _import(
     fallback = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     with ctx.db.write() as tx:
         for number, each in enumerate(candidates):
-            is_work = each.reply or each.requests or (each.prompt and each.key != OPENING)
+            is_request = each.prompt and each.key != OPENING and not each.prompt.startswith("/")
+            is_work = each.reply or each.requests or is_request
             if owners[number] or each.key in kept or not is_work:
                 continue
             ref = f"{thread.agent}:import:{each.key if each.key != OPENING else thread.session}"
             if not (earlier := turns.with_ref(tx, occasion.workspace, ref[:200])):
-                prompt, reply = (text and mask(text) if ctx.settings.redact else text for text in (each.prompt, each.reply))
-                request = TurnRequest("imported", prompt, ref[:200], {"agent": thread.agent, "conversation": thread.session})
+                prompt, reply = (
+                    text and mask(text) if ctx.settings.redact else text
+                    for text in (each.prompt, each.reply)
+                )
+                request = TurnRequest(
+                    "imported",
+                    prompt,
+                    ref[:200],
+                    {"agent": thread.agent, "conversation": thread.session},
+                )
                 times = {"started_at": each.at or fallback, "ended_at": each.last_at or fallback}
                 columns = {**request.columns(), **times, "message": Ending(message=reply).message}
                 made.append(turns.add(tx, occasion.workspace, **columns, capture="none"))
@@ -167,7 +180,9 @@ def _write(
         hashes: Counter[bytes] = stretches.line_hashes(by_key.get(segment.key, ()))
         if segment.key == OPENING and not segment.is_continued:
             # After a compaction, a file may open with lines from anywhere in the conversation.
-            hashes = stretches.line_hashes(ctx.db.query(stretches.of_thread, occasion.workspace.quest_id, thread))
+            hashes = stretches.line_hashes(
+                ctx.db.query(stretches.of_thread, occasion.workspace.quest_id, thread)
+            )
             if owners[1:] and not owners[1]:  # It is history too. `resume` needs only the header.
                 lines, requests = islice(lines, 1), []
         begins_at = None if segment.is_continued or segment.key == OPENING else segment.at
@@ -175,7 +190,9 @@ def _write(
         writer.add_requests(owner, segment.at or datetime.now(UTC), requests)
 
 
-def _bookmark(thread: Thread, last: Segment, owner: int | None, state: dict[str, Any]) -> dict[str, Any]:
+def _bookmark(
+    thread: Thread, last: Segment, owner: int | None, state: dict[str, Any]
+) -> dict[str, Any]:
     """A last prompt that has no turn is read again, since its turn may be about to begin."""
     if owner or last.is_continued or thread.subagent:
         return {"position": last.end, "key": last.key, "turn": owner, "state": state}

@@ -29,7 +29,9 @@ def plan(ctx: Context, quest_id: str, turn: Turn) -> Plan:
     if not (turn.agent in adapters.names() and turn.agent and turn.session):
         return _none(f"Turn {turn.index} has no conversation of an agent that turnkeep can resume.")
     if not transcripts.is_plain_name(turn.session):
-        return _none(f"The id of turn {turn.index}'s conversation is not one that {turn.agent} makes.")
+        return _none(
+            f"The id of turn {turn.index}'s conversation is not one that {turn.agent} makes."
+        )
     thread, form = Thread(turn.agent, turn.session), adapters.get(turn.agent).transcripts
     with ctx.db.read() as tx:
         file = stretches.files(tx, quest_id, thread).get(thread)
@@ -47,7 +49,9 @@ def plan(ctx: Context, quest_id: str, turn: Turn) -> Plan:
             note += f"and turn {turn.index} was not found in it."
         return Plan(command, False, (note,))
     if not (file and file.path and kept):
-        return Plan(command, False, (f"{turn.agent}'s conversation was not found, so this may fail.",))
+        return Plan(
+            command, False, (f"{turn.agent}'s conversation was not found, so this may fail.",)
+        )
     gone = f"{turn.agent} no longer has this conversation"
     if not form.can_put_back:
         return _none(f"{gone}, and turnkeep does not write into an agent's database.")
@@ -62,7 +66,9 @@ def put_back(ctx: Context, planned: Plan) -> None:
     try:
         safe_files.make_folder(path.parent)
         with safe_files.create(partial) as stream:
-            for lines in ctx.objects.open_many([each.digest for each in planned.kept if each.digest]):
+            for lines in ctx.objects.open_many(
+                [each.digest for each in planned.kept if each.digest]
+            ):
                 stream.writelines(lines)
         os.link(partial, path)
     except OSError as error:
@@ -77,7 +83,9 @@ def _putting_back(
 ) -> Plan:
     assert turn.agent
     store = adapters.get(turn.agent).transcripts.store()
-    if path.suffix != ".jsonl" or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(store)):
+    if path.suffix != ".jsonl" or not Path(os.path.realpath(path)).is_relative_to(
+        os.path.realpath(store)
+    ):
         return _none(f"{gone}, and {path} is not a file to write in its store, {store}.")
     if os.path.lexists(path):
         return _none(f"{gone}, and {path} is in the way.")
@@ -86,7 +94,11 @@ def _putting_back(
     wanted = ordered[: own[-1] + 1] if own else []
     if not (wanted and all(each.digest for each in wanted)):
         return _none(f"{gone}, and the ledger does not hold all of it up to turn {turn.index}.")
-    how = "with secrets masked and hidden files withheld" if ctx.settings.redact else "with hidden files withheld"
+    how = (
+        "with secrets masked and hidden files withheld"
+        if ctx.settings.redact
+        else "with hidden files withheld"
+    )
     note = f"{gone}, so turnkeep's copy takes its place, up to turn {turn.index} and {how}."
     return Plan(command, True, (note,), path, tuple(wanted))
 

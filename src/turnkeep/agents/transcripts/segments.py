@@ -16,7 +16,7 @@ from turnkeep.turns.transcript_lines import Line, Request
 
 @dataclass
 class Segment:
-    """The lines from one prompt to the next. The first of a read may only continue an earlier one."""
+    """The lines from one prompt to the next. A read may begin in the middle of them."""
 
     key: str
     start: int
@@ -33,11 +33,18 @@ class Segment:
     requests: list[Request] = field(default_factory=list)
 
     def lines(self, source: Source) -> Iterator[bytes]:
-        return (raw for _, raw in takewhile(lambda line: line[0] <= self.end, source.lines(self.start)))
+        return (
+            raw for _, raw in takewhile(lambda line: line[0] <= self.end, source.lines(self.start))
+        )
 
 
 def read(
-    form: TranscriptFormat, source: Source, thread: Thread, start: int, key: str | None, state: State
+    form: TranscriptFormat,
+    source: Source,
+    thread: Thread,
+    start: int,
+    key: str | None,
+    state: State,
 ) -> list[Segment]:
     """Read from `start`, where the segment `key` was left off. This brings `state` up to date."""
     state["session"] = thread.subagent or thread.session

@@ -8,10 +8,10 @@ from pydantic import Field
 from turnkeep.http import schemas
 from turnkeep.http.dependencies import InQuest, Limit
 from turnkeep.http.responses import page, reply
-from turnkeep.model import SETTABLE_OUTCOMES, Turn
+from turnkeep.model import SETTABLE_OUTCOMES, Turn, filters
 from turnkeep.service import turns
 from turnkeep.service.caller import Caller
-from turnkeep.service.turns import Ending, TurnRequest, parse_outcome
+from turnkeep.service.turns import Ending, Report, TurnRequest, parse_outcome
 
 router = APIRouter(prefix="/quests/{name}", tags=["turns"])
 
@@ -37,6 +37,12 @@ class End(schemas.Body):
     outcome: Literal[*SETTABLE_OUTCOMES] = "success"  # type: ignore[valid-type]
     message: str | None = None
     error: str | None = None
+    model: str | None = None
+    usage: dict[str, int | float | None] | None = Field(None, description="As in a turn.")
+    transcript: list[dict[str, Any]] | None = Field(None, description="As `/transcript` gives it.")
+
+    def report(self) -> Report:
+        return Report.of(self.model, self.usage, self.transcript)
 
     def ending(self) -> Ending:
         return Ending(parse_outcome(self.outcome), self.message, self.error)
@@ -48,16 +54,26 @@ class Reconcile(_Start, End):
 
 @router.get("/turns", response_model=schemas.page_of(schemas.Turn))
 def list_turns(
-    caller: InQuest, limit: Limit = 100, cursor: Annotated[int | None, Query(ge=0)] = None
+    caller: InQuest,
+    limit: Limit = 100,
+    cursor: Annotated[int | None, Query(ge=0)] = None,
+    since: str | None = None,
+    until: str | None = None,
+    agent: str | None = None,
+    session: str | None = None,
+    outcome: str | None = None,
+    text: str | None = None,
+    commit: str | None = None,
 ) -> Response:
     """The turns of all the quest's workspaces, newest first."""
-    found = turns.log(caller, limit + 1, cursor)
+    wanted = filters.turn_filter(since, until, agent, session, outcome, text, commit)
+    found = turns.log(caller, limit + 1, cursor, wanted)
     return page(found, limit, lambda last: str(last.index))
 
 
 @router.get("/turns/{n}", response_model=schemas.TurnInFull)
 def get_turn(caller: InQuest, n: int) -> Response:
-    return _with_changes(turns.get(caller, n))
+    return _with_changes(turns.get_settled(caller, n))
 
 
 @router.post("/turns", status_code=201, response_model=schemas.LentTurn)
@@ -76,14 +92,15 @@ def heartbeat(caller: InQuest, n: int, body: Heartbeat | None = None) -> Respons
 @router.post("/turns/{n}/end", response_model=schemas.TurnInFull)
 def end_turn(caller: InQuest, n: int, body: End | None = None) -> Response:
     """End the turn, and answer once it is captured. Repeating this is harmless."""
-    return _with_changes(turns.end(caller, n, (body or End()).ending()))
+    body = body or End(usage=None, transcript=None)
+    return _with_changes(turns.end(caller, n, body.ending(), body.report()))
 
 
 @router.post("/reconcile", response_model=schemas.TurnInFull)
 def reconcile(caller: InQuest, body: Reconcile | None = None) -> Response:
     """Record a turn that has just ended, in one call."""
-    body = body or Reconcile(ref=None)
-    return _with_changes(turns.reconcile(caller, body.request(), body.ending()))
+    body = body or Reconcile(ref=None, usage=None, transcript=None)
+    return _with_changes(turns.reconcile(caller, body.request(), body.ending(), body.report()))
 
 
 def _with_changes(turn: Turn) -> Response:
