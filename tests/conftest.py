@@ -14,7 +14,7 @@ from tests.support.programs import wait_for
 from tests.support.server import Server, Viewer
 from turnkeep import Ledger
 from turnkeep.errors import LedgerBusy
-from turnkeep.locks import file_lock
+from turnkeep.locks import file_lock, folder_lock
 
 pytest_plugins = ["tests.support.site"]
 
@@ -198,12 +198,13 @@ def settle(home):
 
     def is_over(place):
         try:
-            with file_lock(place, 0):
+            with (folder_lock if place.is_dir() else file_lock)(place, 0):
                 return True
         except LedgerBusy:
             return False
 
-    return lambda: wait_for(lambda: all(map(is_over, home.glob("hooks/*.last"))))
+    patterns = ("hooks/*.last", "locks")
+    return lambda: wait_for(lambda: all(is_over(at) for each in patterns for at in home.glob(each)))
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ from tests.support import agents, postgres
 from tests.support.command import Command
 from tests.support.files import turn_writing, write
 from tests.support.programs import git, wait_for
+from tests.support.transcripts import ClaudeFile
 from turnkeep import Ledger
 from turnkeep.store import migrate, quests, workspaces
 
@@ -44,6 +45,8 @@ def fill_with_files(ledger, root):
         (root / "latest").symlink_to("report.md")
         (root / "empty").mkdir()
         turn.output("Drafting… done")
+        turn.add_message("tool", "Three columns", name="read", input={"path": "data/long.log"})
+        turn.set_usage(model="claude-sonnet-4-5", input_tokens=1000, output_tokens=100)
         run = {"kind": "run", "id": "run-1", "run_kind": "main", "summary": "A first fit"}
         quest.record(run | {"metrics": {"auc": 0.75}, "evidence": ["report.md"]})
         turn.set_outcome("success", message="Drafted")
@@ -65,6 +68,7 @@ def fill_with_files(ledger, root):
         turnkeep("schedule", "add", "nightly", *plan)
     ledger.create_token("viewer", scope="read", quest="sample")
     quest.gc(keep_turns=5)
+    quest.search("draft")
 
 
 def fill_with_agents(ledger, root):
@@ -77,10 +81,13 @@ def fill_with_agents(ledger, root):
     with Command(root) as turnkeep:
         turnkeep("chat", "--agent", "scripted", "sh ls ../conversations > session.txt\nsay Hello")
         turnkeep("hooks", "install", "claude")
+        said = ClaudeFile(FOLDERS, "s-1")
+        said.exchange("Hooked", "Done")
         for event in ("UserPromptSubmit", "Stop"):
             payload = {"session_id": "s-1", "cwd": str(root), "hook_event_name": event}
             turnkeep("hook", "claude", input=json.dumps(payload | {"prompt": "Hooked"}).encode())
             write(root, {"hooked.md": "by a hook's turn"})
+        assert quest.transcript(quest.turns()[0].index)
 
         plan = ("--cron", "0 0 1 1 *", "--agent", "scripted", "--prompt", "ask deploy")
         turnkeep("schedule", "add", "yearly", *plan)
@@ -114,6 +121,7 @@ def leave_this_machine(ledger, scratch):
             where = f"WHERE {column} IS NOT NULL AND expires_at IS NOT NULL"
             run(f"UPDATE {table} SET {column} = '{_ELSEWHERE}', expires_at = 1 {where}")
         run(f"UPDATE turns SET agent = '{_ELSEWHERE}' WHERE agent IS NOT NULL")
+        run("UPDATE transcript_files SET path = NULL")
         for quest in ledger.quests():
             quests.update(tx, quest.id, root=quest.root.replace(str(scratch), FOLDERS))
         for place in ("events.data", "records.content", "records.words", "workspaces.git"):

@@ -20,19 +20,15 @@ def keep_later(
     """
     if call.event.kind in ("checkpoint", "permission"):
         return
-    announcement = later.enter_context(ExitStack())
-    if call.event.kind not in ("session_start", "begin"):
-        announcement.enter_context(pending_transcripts.announcing(ctx))
+    later.enter_context(pending_transcripts.announcing(ctx))
 
     @later.callback
     def keep() -> None:
         with hook_calls.logging_errors(call), hook_log.about(call.event):
-            _keep(ctx, call, workspace, held, announcement)
+            _keep(ctx, call, workspace, held)
 
 
-def _keep(
-    ctx: Context, call: Call, workspace: Workspace, held: int | None, announcement: ExitStack
-) -> None:
+def _keep(ctx: Context, call: Call, workspace: Workspace, held: int | None) -> None:
     from turnkeep.agents.transcripts import keeper
     from turnkeep.search import indexing
 
@@ -54,7 +50,6 @@ def _keep(
     progress = keeper.keep(
         ctx, workspace, thread, named=event.text("transcript_path"), replied=replied
     )
-    announcement.close()
     if progress:
         if replied and event.outcome == "success":
             keeper.await_reply(ctx, workspace, thread, replied, progress, event.last_message)

@@ -7,7 +7,7 @@ from turnkeep import locks
 from turnkeep.context import Context
 from turnkeep.errors import LedgerBusy
 
-_PATIENCE_SECONDS = 5
+_PATIENCE_SECONDS = 3
 
 
 @contextmanager

@@ -22,9 +22,13 @@ def bring_in(ctx: Context, quest_id: str, agent: str) -> Imported:
     form = adapters.get(agent).transcripts
     every = ctx.db.query(workspaces.of_quest, quest_id)
     folders = [each.path for each in every if each.host == ctx.host]
+    try:
+        listed = list(form.conversations(folders)) if folders else []
+    except OSError as error:
+        raise Refused(f"{agent}'s conversations can't be listed: {error}.") from None
     found = [
         (conversation, workspace)
-        for conversation in (form.conversations(folders) if folders else ())
+        for conversation in listed
         if (workspace := _workspace(ctx, conversation)) and workspace.quest_id == quest_id
     ]
     # The oldest comes first, so that a fork's copy of a prompt is known as a copy.
