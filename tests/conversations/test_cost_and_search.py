@@ -100,7 +100,7 @@ def test_search_finds_each_kind_with_a_snippet(quest, turnkeep):
 
     hits = quest.search("policy RETRY")
     assert places(hits) == [
-        ("record", 2),
+        ("record", None),
         ("reply", 2),
         ("transcript", 2),
         ("prompt", 1),
@@ -131,7 +131,7 @@ def test_the_index_follows_a_turn_that_changes(quest):
     with quest.turn("Peel") as turn:
         assert places(quest.search("peel")) == [("prompt", 1)]
         turn.set_outcome("success", message="Peeled")
-    assert places(quest.search("peel")) == [("reply", 1), ("prompt", 1)]
+    assert places(quest.search("peel")) == [("prompt", 1), ("reply", 1)]
 
 
 def test_text_that_was_stored_unmasked_is_masked_in_the_index(embedded, root):
@@ -140,7 +140,7 @@ def test_text_that_was_stored_unmasked_is_masked_in_the_index(embedded, root):
         ledger.quest(root).reconcile(prompt=f"Push with {token}")
     embedded.record({"kind": "note", "summary": f"Push with {token}"})
     assert [token in hit.snippet for hit in embedded.search("push")] == [False, False]
-    assert places(embedded.search(token)) == [("record", 1)]
+    assert places(embedded.search(token)) == [("record", None)]
 
 
 def test_an_agent_gets_bounded_answers_and_only_the_records_of_other_quests(

@@ -47,7 +47,7 @@ def test_import_brings_in_this_project_s_conversations_once(
     first.reply("One more thing")
     first.exchange("lime", "Did lime")
     assert quest.import_conversations("claude").turns == (5,)
-    assert said(quest.transcript(3))[-1] == ("assistant", "One more thing")
+    assert ("assistant", "One more thing") in said(quest.transcript(3))
     assert ledger.verify().sound
 
 

@@ -192,7 +192,7 @@ def test_sync_keeps_the_conversation_of_an_agent_that_was_killed(
     file.exchange("Start", "Half")
     embedded.sync()
     assert (embedded.get_turn(1).outcome, said(embedded.transcript(1))[-1]) == (
-        "abandoned",
+        "interrupted",
         ("assistant", "Half"),
     )
 

@@ -73,6 +73,16 @@ def said(entries):
     return [(each.role, each.text) for each in entries]
 
 
+class Haystack:
+    """A text that is too long for pytest to show."""
+
+    def __init__(self, text):
+        self._text = text
+
+    def __contains__(self, needle):
+        return needle in self._text
+
+
 def all_stored(ledger):
     """Every byte in the ledger's home and its database, with what is compressed unpacked."""
     ctx, parts = ledger._caller.ctx, []
@@ -86,4 +96,4 @@ def all_stored(ledger):
         parts += map(zlib.decompress, tx.exec_driver_sql("SELECT text FROM passages").scalars())
         for table in () if ctx.db.file else sa.inspect(tx).get_table_names("turnkeep"):
             parts.append(repr(tx.exec_driver_sql(f"SELECT * FROM {table}").all()).encode())
-    return b"\n".join(parts).decode("latin-1")
+    return Haystack(b"\n".join(parts).decode("latin-1"))

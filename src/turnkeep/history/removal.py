@@ -80,8 +80,8 @@ def thin(ctx: Context, quest_id: str, policy: Policy) -> Collected:
         kept_from = _captures(tx, quest_id, first := _first_kept(tx, quest_id, policy))
     with ctx.db.write() as tx:
         thinned = stretches.thin(tx, quest_id, policy.for_transcripts(first))
-        if thinned:
-            passages.erase_dropped(tx)
+    if thinned:
+        stored_text.erase_old_pages(ctx.db)
     for workspace_id, capture in kept_from.items():
         with ctx.db.write() as tx:
             lock_ledger(tx)
@@ -197,11 +197,11 @@ def remove_quest(ctx: Context, quest_id: str) -> None:
                     content_references.reconsider_forgotten(tx)
                 passages.drop(tx, quest_id)
                 quests.remove(tx, quest_id)
-                passages.erase_dropped(tx)
             if root := refresher.local_root(ctx, quest):
                 for name in summary_file.generated_names(root):
                     with suppress(OSError):
                         summary_file.retire(root / name, "", ctx.settings.home)
+    stored_text.erase_old_pages(ctx.db)
     erase(ctx)
 
 

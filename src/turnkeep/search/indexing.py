@@ -10,6 +10,7 @@ from turnkeep.agents.transcripts import entries
 from turnkeep.context import Context
 from turnkeep.errors import ContentUnavailable, NotFound
 from turnkeep.history import reader
+from turnkeep.masking import mask
 from turnkeep.model import Turn, names
 from turnkeep.model.conversations import HitKind, TranscriptEntry
 from turnkeep.store import passages, redaction, turns, words
@@ -39,7 +40,7 @@ def entry_text(entry: TranscriptEntry) -> str:
 
 def said_besides(ctx: Context, quest_id: str, turn: Turn) -> list[str]:
     """Return the texts of a turn's transcript, other than its prompt and its reply."""
-    ends = {text.strip() for text in (turn.prompt, turn.message) if text}
+    ends = {form.strip() for text in (turn.prompt, turn.message) if text for form in (text, mask(text))}
     with suppress(ContentUnavailable):  # `verify` reports that.
         found = map(entry_text, entries.of_turn(ctx, quest_id, turn))
         return [text for text in found if text.strip() not in ends]

@@ -108,6 +108,7 @@ def owners(tx: Tx, workspace_id: int, numbers: Iterable[int]) -> dict[int, Owner
     quest_id = sa.select(workspaces.c.quest_id).filter_by(id=workspace_id).scalar_subquery()
     query = (
         sa.select(captures.c.number, turns.c.number, turns.c.kind, turns.c.metadata)
+        .select_from(captures)
         .join(turns, sa.and_(turns.c.quest_id == quest_id, turns.c.number == captures.c.turn_index))
         .where(captures.c.workspace_id == workspace_id)
     )

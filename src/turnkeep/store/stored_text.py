@@ -60,10 +60,8 @@ _Found = tuple[sa.Table, dict[str, Any], dict[str, Any] | None]
 
 def _whole_values(tx: Tx, quest_id: str, secret: KnownSecret) -> Iterator[_Found]:
     for table, names in _TEXTS.items():
-        owner, keys = (
-            table.c["id" if table is schema.quests else "quest_id"],
-            list(table.primary_key),
-        )
+        owner = table.c["id" if table is schema.quests else "quest_id"]
+        keys = list(table.primary_key)
         for row in tx.execute(sa.select(*keys, *table.c[names]).where(owner == quest_id)):
             if secret.mask(texts := list(row[len(keys) :])) != texts:
                 yield table, {key.name: value for key, value in zip(keys, row, strict=False)}, None

@@ -70,7 +70,7 @@ def _match_prompts(
         if turn.index not in recorded.lacking:
             continue
         candidates = [n for n in reversed(free) if not owners[n]]
-        timely = [n for n in candidates if _may_be_in(turn, segments[n].at, recorded)]
+        timely = [n for n in candidates if _may_be_in(turn, segments[n], recorded)]
         by_id = [n for n in candidates if _has_id(turn, segments[n])][::-1]
         by_text = (n for test in tests for n in timely if test(turn, segments[n]))
         if (found := by_id[0] if by_id else next(by_text, None)) is None:
@@ -99,11 +99,12 @@ def _comparable(prompt: str | None) -> str:
     return " ".join(mask(prompt or "").split())
 
 
-def _may_be_in(turn: Turn, at: datetime | None, recorded: Recorded) -> bool:
+def _may_be_in(turn: Turn, segment: Segment, recorded: Recorded) -> bool:
     """An open turn's prompt may not be written yet, so an older, equal one proves nothing."""
     if turn.index in recorded.replied:
-        return not _is_after(turn, at)
-    return bool(at and at >= turn.started_at - _EARLY)
+        return not _is_after(turn, segment.at)
+    is_recent = segment.at and segment.at >= turn.started_at - _EARLY
+    return bool(is_recent) and segment.key not in recorded.foreign
 
 
 def _turn_during(turns: Sequence[Turn], at: datetime | None) -> int | None:
