@@ -24,6 +24,17 @@ def tool_writes(hook, root):
     return send
 
 
+@pytest.mark.parametrize(("agent", "end"), [("codex", "Interrupt"), ("claude", "Stop")])
+def test_a_subagent_s_own_prompt_and_end_are_not_its_parent_s(embedded, hook, root, agent, end):
+    hook("UserPromptSubmit", agent=agent, prompt="Delegate", turn_id="t1")
+    hook("UserPromptSubmit", agent=agent, prompt="Your part", turn_id="t2", agent_id="a")
+    write(root, {"a.md": "x"})
+    hook(end, agent=agent, turn_id="t2", agent_id="a")
+    write(root, {"b.md": "x"})
+    hook("Stop", agent=agent, turn_id="t1")
+    assert story(embedded) == [("agent", "success", {"a.md": "added", "b.md": "added"})]
+
+
 def test_a_turn_stays_open_until_its_last_subagent_ends(embedded, hook, root):
     hook("UserPromptSubmit", prompt="Go")
     hook("Stop", last_assistant_message="Started", background_tasks=running("a", "b"))

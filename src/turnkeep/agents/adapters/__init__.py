@@ -250,6 +250,8 @@ def read_event(agent: str, data: bytes) -> HookEvent | None:
         tool_input=payload.get("tool_input"),
         subagent=_text(payload, "agent_id"),
     )
+    if common.subagent and common.kind in ("session_start", "begin", "finish", "session_end"):
+        return None  # It has its parent's session, and its work is part of its parent's turn.
     if (event := adapter.interpret(common)) and not event.session_id:
         raise ValueError("it has no session_id")
     return event

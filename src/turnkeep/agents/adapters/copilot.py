@@ -81,8 +81,6 @@ class CopilotCli(Adapter):
 
     def interpret(self, event: HookEvent) -> HookEvent | None:
         event = event._replace(project_folder=invocation.variables().get("COPILOT_PROJECT_DIR"))
-        if event.subagent and event.kind in ("session_start", "begin", "finish", "session_end"):
-            return None
         if event.kind == "begin":
             # There is no turn id, but every hook is given the same time for a prompt.
             at = event.text("timestamp")
