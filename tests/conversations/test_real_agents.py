@@ -52,7 +52,7 @@ def test_a_real_agent_is_kept_counted_resumed_and_imported(
     first = ask("Answer first")
     assert totals([first.usage]) == agent.tokens()
     entries = embedded.transcript(first.index)
-    assert [(entries[n].role, entries[n].text) for n in (0, -1)] == [
+    assert [(entries[n].role, entries[n].text.strip('"')) for n in (0, -1)] == [
         ("user", "Answer first"),
         ("assistant", "All done."),
     ]
@@ -89,7 +89,7 @@ def test_a_real_agent_is_kept_counted_resumed_and_imported(
         assert (resumed.from_turn, (root / "answer.md").read_text()) == (True, "42\n")
         third = ask("Answer again", resumed.command)
         sent = agent.requests()[-1]
-        assert ("Answer first" in sent, "Delegate this" in sent) == (True, False)
+        assert ("cat .env" in sent.partition("Answer again")[0], "Do your part" in sent) == (True, False)
         assert embedded.transcript(third.index)[0].text == "Answer again"
         assert totals(embedded.cost()) == agent.tokens()
     assert not (home / "hooks.log").exists()

@@ -8,6 +8,7 @@ appended to FOLDER/requests, and the tokens that it was said to take to FOLDER/t
 """
 
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -38,7 +39,8 @@ def next_call(last, is_result, shell, subagent):
     """Return the name and the arguments of the tool to call, if any."""
     if is_result:
         return None
-    return subagent if "Delegate" in json.dumps(last)[-600:] else shell
+    # The summary, which comes with some prompts, quotes earlier ones.
+    return subagent if re.search("(?<!Prompt: )Delegate", json.dumps(last)) else shell
 
 
 def claude(body, command, tokens):

@@ -15,7 +15,7 @@ from turnkeep.turns.hidden_paths import HiddenPaths
 from turnkeep.turns.transcript_lines import Line, field
 
 _IDS = ("id", "call_id", "callID", "toolCallId", "tool_use_id")
-_INPUTS = ("input", "arguments", "args")
+_INPUTS = ("input", "arguments", "args", "toolArgs", "tool_input")
 _PATH_KEY = re.compile(r"(?i)(?:path|file|filename|dir|directory|glob|uri)s?\Z")
 _COMMAND_KEYS = ("command", "cmd", "script", "code")
 # These say what a call was, and hold none of what it read.
