@@ -89,7 +89,10 @@ def test_a_real_agent_is_kept_counted_resumed_and_imported(
         assert (resumed.from_turn, (root / "answer.md").read_text()) == (True, "42\n")
         third = ask("Answer again", resumed.command)
         sent = agent.requests()[-1]
-        assert ("cat .env" in sent.partition("Answer again")[0], "Do your part" in sent) == (True, False)
+        assert ("cat .env" in sent.partition("Answer again")[0], "Do your part" in sent) == (
+            True,
+            False,
+        )
         assert embedded.transcript(third.index)[0].text == "Answer again"
         assert totals(embedded.cost()) == agent.tokens()
     assert not (home / "hooks.log").exists()

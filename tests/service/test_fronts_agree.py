@@ -12,6 +12,11 @@ from tests.support.programs import git
 from turnkeep import InvalidInput, InvalidRecord, Ledger, NotFound, Refused, TurnkeepError
 
 NOTE = {"kind": "note", "id": "n1", "summary": "Seen", "evidence": ["a.md"]}
+JOB = {"ref": "job", "outcome": "failure", "model": "gpt-5"}
+JOB |= {
+    "usage": {"input_tokens": 9, "output_tokens": 1},
+    "transcript": [{"role": "user", "text": "Go"}],
+}
 STATUSES = {InvalidInput: 422, NotFound: 404, Refused: 409}
 
 
@@ -108,6 +113,56 @@ CASES = [
         ("search_records", {"before": "n9"}, None),
         NotFound,
     ),
+    Case(
+        lambda q: q.blame("a.md", turn=1),
+        "blame a.md --turn 1",
+        ("GET /blame/a.md?turn=1", None, "items"),
+        ("blame", {"path": "a.md", "turn": 1}, "items"),
+    ),
+    Case(
+        lambda q: q.blame("gone.md"),
+        "blame gone.md",
+        ("GET /blame/gone.md", None, None),
+        ("blame", {"path": "gone.md"}, None),
+        NotFound,
+    ),
+    Case(
+        lambda q: q.turns(text="one", since="1h"),
+        "log -S one --since 1h",
+        ("GET /turns?text=one&since=1h", None, "items"),
+        None,
+    ),
+    Case(
+        lambda q: q.search("md"),
+        "search md",
+        ("GET /search?q=md", None, "items"),
+        ("search", {"query": "md"}, "items"),
+    ),
+    Case(
+        lambda q: q.transcript(9),
+        "transcript 9",
+        ("GET /turns/9/transcript", None, None),
+        ("read_transcript", {"turn": 9}, None),
+        NotFound,
+    ),
+    Case(
+        lambda q: q.cost(by="branch"),
+        "cost --by branch",
+        ("GET /cost?by=branch", None, "items"),
+        None,
+    ),
+    Case(
+        lambda q: q.import_conversations("claude"),
+        "import claude",
+        ("POST /import", {"agent": "claude"}, None),
+        None,
+    ),
+    Case(
+        lambda q: q.resume(1, confirm=lambda plan: False),
+        "resume 1 --dry-run",
+        ("POST /turns/1/resume", {"dry_run": True}, None),
+        None,
+    ),
     Case(lambda q: q.undo(1), "undo 1 --yes", ("POST /undo", {"turn": 1}, None), None, Refused),
     Case(
         lambda q: q.undo(2, paths=["a.md"], merge=True, confirm=lambda plan: False),
@@ -137,12 +192,13 @@ CASES = [
     *2
     * [
         Case(
-            lambda q: in_full(q.reconcile(ref="job", outcome="failure")),
+            lambda q: in_full(q.reconcile(**JOB)),
             None,
-            ("POST /reconcile", {"ref": "job", "outcome": "failure"}, None),
+            ("POST /reconcile", JOB, None),
             None,
         )
     ],
+    Case(lambda q: q.transcript(4), None, ("GET /turns/4/transcript", None, "items"), None),
     Case(
         lambda q: q.prepare_branch("idea"),
         "branch prepare idea",

@@ -40,7 +40,9 @@ def entry_text(entry: TranscriptEntry) -> str:
 
 def said_besides(ctx: Context, quest_id: str, turn: Turn) -> list[str]:
     """Return the texts of a turn's transcript, other than its prompt and its reply."""
-    ends = {form.strip() for text in (turn.prompt, turn.message) if text for form in (text, mask(text))}
+    ends = {
+        form.strip() for text in (turn.prompt, turn.message) if text for form in (text, mask(text))
+    }
     with suppress(ContentUnavailable):  # `verify` reports that.
         found = map(entry_text, entries.of_turn(ctx, quest_id, turn))
         return [text for text in found if text.strip() not in ends]

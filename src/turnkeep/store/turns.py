@@ -16,7 +16,7 @@ from turnkeep.model.usage import ModelUsage
 from turnkeep.processes import Process
 from turnkeep.store import quests, redaction, shared_values
 from turnkeep.store.database import Tx, batches, prices
-from turnkeep.store.schema import turns, workspaces
+from turnkeep.store.schema import Prose, turns, workspaces
 
 # Every listing and summary reads a turn's row, so these keep it small. Captures keep every gap.
 GAPS_KEPT = 1000
@@ -179,7 +179,7 @@ def matching(
         query = query.where(turns.c.agent_name == wanted.agent)
     if wanted.session:
         query = query.where(
-            sa.func.substr(turns.c.session, 1, len(wanted.session)) == wanted.session
+            sa.func.substr(turns.c.session, 1, len(wanted.session), type_=Prose) == wanted.session
         )
     if wanted.outcome:
         query = query.where(turns.c.outcome == wanted.outcome)

@@ -89,8 +89,8 @@ def await_reply(
 
 def name_session(ctx: Context, quest_id: str, index: int, thread: Thread) -> None:
     """Note which conversation is at work in a turn that turnkeep holds."""
-    with ctx.db.write(synced=False) as tx:
-        if not turns.get(tx, quest_id, index).session:
+    if not ctx.db.query(turns.get, quest_id, index).session:
+        with ctx.db.write() as tx:
             turns.update(tx, quest_id, index, agent_name=thread.agent, session=thread.session)
 
 
@@ -149,7 +149,7 @@ def _note_missing(
     """An agent may make its file only after the first prompt's hook, or be told to keep none."""
     is_due = bool(named or file.path) and any(not turn.outcome for turn in occasion.turns)
     if is_due != file.due:
-        with ctx.db.write(synced=False) as tx:
+        with ctx.db.write() as tx:
             saved = file._replace(path=named or file.path, due=is_due)
             stretches.save_file(tx, occasion.workspace.quest_id, saved)
     if named and occasion.replied:
