@@ -1,6 +1,7 @@
 """The walk after a turn's end finds what the watcher missed, and takes nothing else."""
 
 import os
+import pkgutil
 import sys
 
 import pytest
@@ -47,6 +48,33 @@ def test_what_only_it_finds_goes_to_the_turn_and_later_edits_do_not(watched, uns
     assert changes(now) == {"data/linked": "modified", "own": "added"}
     assert (now.uncertain, now.gaps) == (safety_walks.FOUND_LATE, turn.gaps)
     assert changes(watched.sync()) == {"data/plain": "modified", "own": "modified"}
+
+
+@pytest.mark.parametrize("step", ["turnkeep.capture.scan._see", "turnkeep.capture.baseline.load"])
+def test_edits_made_while_it_reads_are_not_the_turn_s(watched, unseen, root, monkeypatch, step):
+    with watched.turn() as turn:
+        unseen.write_text("22")
+        write(root, {"edited": "1", "deleted": "1"})
+    ended_at, real = watched.get_turn(turn.index).ended_at.timestamp(), pkgutil.resolve_name(step)
+
+    def after_edits(*arguments, **options):
+        edited = root / "edited"
+        wait_for(lambda: edited.write_text("a person's") and edited.stat().st_ctime > ended_at)
+        (root / "deleted").unlink()
+        return real(*arguments, **options)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(step, once(after_edits, real))
+        walk(watched)
+
+    expected = {"data/linked": "modified", "edited": "added", "deleted": "added"}
+    assert changes(watched.get_turn(turn.index)) == expected
+    assert changes(watched.sync()) == {"edited": "modified", "deleted": "deleted"}
+
+
+def once(first, afterwards):
+    waiting = [first]
+    return lambda *given, **options: (waiting.pop() if waiting else afterwards)(*given, **options)
 
 
 @pytest.mark.parametrize("swapped", ["work/data", "work"])

@@ -1,7 +1,7 @@
 """The first half of a capture: walk, store the changed bytes, and work out what must change."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
@@ -52,6 +52,8 @@ class Scope:
     annotated: Collection[str] = ()
     # If this is set, the capture looks only at and under these paths.
     only: Collection[str] | None = None
+    # If this is set, it is called once the files are read, and returns those of `only` to keep.
+    recheck: Callable[[], Collection[str]] | None = None
     rehash: bool = False
     timed: bool = True
     watch: "Watch | None" = None
@@ -122,6 +124,9 @@ def scan(
     del files  # Free it now, since the next steps use the most memory.
     writer.flush()
     _refuse_if_strict(ctx, ingest.unreadable)
+    if scope.recheck:
+        seen = seen.narrowed_to(scope.recheck())
+        before = ctx.db.query(baseline.load, workspace.id, seen, remembered or {})
 
     hidden = ignore_rules.Hidden(visible.rules, seen.hidden, visibility.hidden_by_git(seen))
     repository = visible.repository

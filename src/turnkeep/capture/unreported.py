@@ -29,3 +29,10 @@ def suspects(ctx: Context, workspace: Workspace) -> dict[str, float]:
         for path, now in comparison.files_to_read(stored, seen)
         if tree.name(path) in stored.get(tree.parent(path), ())
     }
+
+
+def unchanged_since(ctx: Context, workspace: Workspace, paths: list[str], at: float) -> list[str]:
+    """Return those of the files that are still there, and have not changed since a Unix time."""
+    route = {*paths, *(folder for path in paths for folder in tree.ancestors(path))}
+    seen = scan.look_at(ctx, workspace, scan.scope_of(ctx, workspace), route).narrowed_to(paths)
+    return [path for path, now in comparison.files_to_read({}, seen) if now.changed_at <= at]

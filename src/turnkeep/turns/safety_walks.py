@@ -89,5 +89,12 @@ def _capture_unreported(slot: Slot, suspects: dict[str, float]) -> None:
         ended_at = turns.get(tx, workspace.quest_id, index).ended_at
         # A capture that left out the gaps would say that there are none.
         gaps = [gap.path for gap in captures.gaps(tx, workspace.id, workspace.last_capture)]
-    if paths := [path for path in missed if ended_at and suspects[path] <= ended_at.timestamp()]:
-        capture(slot, Attribution(index, "healing", FOUND_LATE), only=paths + gaps)
+    end = ended_at.timestamp() if ended_at else 0
+    if paths := [path for path in missed if suspects[path] <= end]:
+        capture(
+            slot,
+            Attribution(index, "healing", FOUND_LATE),
+            only=paths + gaps,
+            # A person may save one of these files while they are being read.
+            recheck=lambda: unreported.unchanged_since(ctx, workspace, paths, end) + gaps,
+        )

@@ -1,7 +1,7 @@
 """Running one capture while holding the slot, and recording why if it fails."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -30,6 +30,7 @@ def capture(
     attribution: Attribution,
     *,
     only: Collection[str] | None = None,
+    recheck: Callable[[], Collection[str]] | None = None,
     rehash: bool = False,
     timed: bool = True,
     since_creation: bool = False,
@@ -40,9 +41,8 @@ def capture(
     """
     try:
         scope = replace(scan.scope_of(slot.ctx, slot.workspace), only=only, rehash=rehash)
-        return _attempt(
-            slot, attribution, replace(scope, timed=timed, since_creation=since_creation)
-        )
+        scope = replace(scope, recheck=recheck, timed=timed, since_creation=since_creation)
+        return _attempt(slot, attribution, scope)
     except SlotLost:
         raise
     except Exception as error:
