@@ -66,7 +66,7 @@ def _record(call: Call) -> object:
     from turnkeep.workspaces import helper_process
 
     helper_process.start_early()
-    from turnkeep.service import daemon_control, hook_log, hook_turns, ledgers
+    from turnkeep.service import hook_log, hook_turns, ledgers
 
     gc.freeze()  # The command turned collection off for its imports.
     gc.set_threshold(50_000)
@@ -75,5 +75,8 @@ def _record(call: Call) -> object:
     if call.event.kind != "session_start":
         call.queue.set_due(60)  # If the ledger is broken, spare the next tool calls the wait.
     with hook_log.about(call.event), closing(ledgers.open_ledger(call.home).ctx) as ctx:
-        daemon_control.start_if_wanted(ctx)
+        if ctx.settings.daemon:
+            from turnkeep.service import daemon_control
+
+            daemon_control.start_if_wanted(ctx)
         return hook_turns.handle(ctx, call)

@@ -118,7 +118,8 @@ def _table(name: str, *parts: Any, **options: Any) -> Table:
 
 
 def _partial_index(name: str, condition: str, *columns: str) -> Index:
-    return Index(name, *columns, sqlite_where=text(condition), postgresql_where=text(condition))
+    """It is partial on PostgreSQL too. Saying so here would make every hook import that dialect."""
+    return Index(name, *columns, sqlite_where=text(condition))
 
 
 # This table has one row, which also serves as a lock. Writers of objects share the lock. It is
