@@ -68,7 +68,7 @@ def _record(later: ExitStack, call: Call) -> object:
     from turnkeep.workspaces import helper_process
 
     helper_process.start_early()
-    from turnkeep.service import daemon_control, hook_log, hook_turns, ledgers
+    from turnkeep.service import hook_log, hook_turns, ledgers
 
     gc.freeze()  # The command turned collection off for its imports.
     gc.set_threshold(50_000)
@@ -78,5 +78,8 @@ def _record(later: ExitStack, call: Call) -> object:
         call.queue.set_due(60)  # If the ledger is broken, spare the next tool calls the wait.
     with hook_log.about(call.event):
         ctx = later.enter_context(closing(ledgers.open_ledger(call.home).ctx))
-        daemon_control.start_if_wanted(ctx)
+        if ctx.settings.daemon:
+            from turnkeep.service import daemon_control
+
+            daemon_control.start_if_wanted(ctx)
         return hook_turns.handle(ctx, call, later)
