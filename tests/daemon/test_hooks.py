@@ -229,6 +229,8 @@ def test_a_hook_in_a_sandbox_does_the_work_itself_on_the_files_that_it_sees(
     (folder,) = home.glob("daemon-*")
     script = f"mount -t tmpfs none {folder}; " * hides_the_socket
     script += f"mount -t tmpfs none mounted; touch mounted/inside; {TURNKEEP} hook claude"
+    # That hook starts a resident process of its own, which can be reached only in the sandbox.
+    script += f"; {TURNKEEP} daemon stop" * hides_the_socket
     subprocess.run(["unshare", "-m", "sh", "-ec", script], input=payload("Stop"), cwd=root)
     settle()
 
