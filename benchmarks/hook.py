@@ -12,7 +12,7 @@ from statistics import median
 
 from benchmarks import trees
 from benchmarks.capture import git, snapshot
-from benchmarks.measuring import Figure, timed, timed_apart
+from benchmarks.measuring import Figure, timed, timed_then_flushed
 from tests.support.command import TURNKEEP
 from turnkeep import Ledger
 
@@ -54,7 +54,7 @@ class Project:
         with Ledger(self._home) as ledger:
             (turn,) = ledger.quest(self.root).turns(limit=1)
             assert (turn.capture, turn.change_counts) == ("complete", {"modified": 10})
-        return timed_apart(reference), start, tool, end
+        return timed_then_flushed(reference), start, tool, end
 
     def warm_up(self):
         """The first hook starts the resident process, and its first capture is a full walk."""

@@ -42,7 +42,7 @@ def timed(work, *arguments):
     return time.perf_counter() - began
 
 
-def timed_apart(work):
+def timed_then_flushed(work):
     """Time `work`, and then flush its writes, which the next fsync would otherwise wait for."""
     seconds = timed(work)
     os.sync()

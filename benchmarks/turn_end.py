@@ -10,7 +10,7 @@ from statistics import median
 
 from benchmarks import trees
 from benchmarks.capture import git, snapshot
-from benchmarks.measuring import Figure, timed, timed_apart
+from benchmarks.measuring import Figure, timed, timed_then_flushed
 from turnkeep import Ledger
 
 ROUNDS = 41
@@ -37,7 +37,7 @@ def against_git(scratch, writer):
         quest.sync()
         trees.settle()
         work, theirs = partial(writer.change, paths, 10), fastest or partial(snapshot, shadow, root)
-        pairs = [(turn_end(quest, work), timed_apart(theirs)) for _ in range(ROUNDS)]
+        pairs = [(turn_end(quest, work), timed_then_flushed(theirs)) for _ in range(ROUNDS)]
         return tuple(map(median, zip(*pairs, strict=True)))
 
     def against(what, end, git_end, at_most):

@@ -118,7 +118,8 @@ def _table(name: str, *parts: Any, **options: Any) -> Table:
 
 
 def _partial_index(name: str, condition: str, *columns: str) -> Index:
-    """It is partial on PostgreSQL too. Saying so here would make every hook import that dialect."""
+    # The migrations make it partial on PostgreSQL too. Passing `postgresql_where` here would make
+    # every hook import SQLAlchemy's PostgreSQL dialect, which is slow.
     return Index(name, *columns, sqlite_where=text(condition))
 
 

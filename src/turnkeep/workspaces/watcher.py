@@ -77,7 +77,7 @@ class Watch(GitGuide):
         self._trusted = False
 
     def has_reported(self, path: str) -> bool:
-        """Return whether an event has named `path` since the last capture, or none could have."""
+        """Return whether `path` had an event since the last capture, or its folder is unwatched."""
         return path in self._changed or tree.parent(path) not in self._folders
 
     def has_same_root(self) -> bool:

@@ -251,7 +251,7 @@ def read_event(agent: str, data: bytes) -> HookEvent | None:
         subagent=_text(payload, "agent_id"),
     )
     if common.subagent and common.kind in ("session_start", "begin", "finish", "session_end"):
-        return None  # It has its parent's session, and its work is part of its parent's turn.
+        return None  # A subagent has its parent's session id, but must not begin or end its turn.
     if (event := adapter.interpret(common)) and not event.session_id:
         raise ValueError("it has no session_id")
     return event
